@@ -1,0 +1,1 @@
+"""Runs the detector over files of posts."""

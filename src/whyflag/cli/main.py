@@ -1,0 +1,23 @@
+"""The `whyflag` program. Command modules import heavy libraries inside their functions."""
+
+import sys
+
+import typer
+
+from whyflag.errors import WhyflagError
+
+app = typer.Typer(
+    help="Find hate speech and say why: which words, against which group, by which rule.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except WhyflagError as error:
+        print(f"whyflag: {error}", file=sys.stderr)
+        sys.exit(2)

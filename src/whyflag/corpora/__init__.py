@@ -1,0 +1,1 @@
+"""Readers for users' files and for the public corpora."""

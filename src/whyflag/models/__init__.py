@@ -1,0 +1,1 @@
+"""Classifiers at run time, and the folders that hold them. Nothing here imports torch."""

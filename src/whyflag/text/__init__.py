@@ -1,0 +1,1 @@
+"""Posts, their words, and the plain spelling behind a disguise."""

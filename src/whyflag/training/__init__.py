@@ -1,0 +1,1 @@
+"""Turns labelled posts into model folders. Needs the `train` extra."""
