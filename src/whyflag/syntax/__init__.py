@@ -1,0 +1,1 @@
+"""Dependency trees, their file formats, and the parser."""
