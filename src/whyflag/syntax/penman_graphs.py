@@ -1,0 +1,74 @@
+"""Reads graphs in PENMAN notation, as AMR and 4lang are written."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import penman
+
+from whyflag.corpora.decoding import decode
+from whyflag.errors import InputError
+from whyflag.syntax.graph import Graph, numbered_graph
+
+_SENSE = re.compile(r"(?<=[^\W\d])-\d{2,3}$")
+# POTATO names a word's variable after its number.
+_NUMBERED = re.compile(r"[uk]_([0-9]{1,9})(?:<root>)?")
+_COMMENT_OR_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[()]|[^\s()"#][^\s()"]*|#.*|"')
+
+
+def read_penman(path: Path | str) -> Iterator[Graph]:
+    """The graphs of a file. `# ::id` and `# ::snt` comments give a post's id and text."""
+    try:
+        with Path(path).open("rb") as stream:
+            text = "".join(decode(stream))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    for number, (line, block) in enumerate(_blocks(text), 1):
+        try:
+            graph = parse_penman(block)
+        except InputError as error:
+            raise InputError(f"{path}, the graph that ends on line {line}: {error}") from None
+        yield graph._replace(id=graph.id or str(number))
+
+
+def parse_penman(text: str) -> Graph:
+    """One graph. Senses (`hate-01`) and quotes are dropped, and a constant becomes a node."""
+    try:
+        decoded = penman.decode(text)
+    except penman.DecodeError as error:
+        raise InputError(f"not valid PENMAN ({error.message}); check its brackets") from None
+    except RecursionError:
+        raise InputError("the graph is nested too deeply; split the post") from None
+    labels = {variable: _label(concept) for variable, _, concept in decoded.instances()}
+    edges = [(head, dependent, role[1:]) for head, role, dependent in decoded.edges()]
+    numbers = {name: int(found[1]) for name in labels if (found := _NUMBERED.fullmatch(name or ""))}
+    if len(numbers) == len(labels):
+        labels = {name: labels[name] for name in sorted(labels, key=numbers.__getitem__)}
+    for number, (head, role, constant) in enumerate(decoded.attributes()):
+        labels[f"({number})"] = _label(constant)
+        edges.append((head, f"({number})", role[1:]))
+    graph = numbered_graph(labels, edges)
+    return graph._replace(text=decoded.metadata.get("snt", ""), id=decoded.metadata.get("id"))
+
+
+def _label(symbol: object) -> str:
+    text = "" if symbol is None else str(symbol)
+    if text.startswith('"'):
+        return re.sub(r"\\(.)", r"\1", text[1:-1])
+    return _SENSE.sub("", text)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Each graph with its comments and last line. penman itself stops silently at stray text."""
+    start = depth = 0
+    line = 1
+    pending = False
+    for token in _COMMENT_OR_TOKEN.finditer(text):
+        pending |= not token[0].startswith("#")
+        depth += (token[0] == "(") - (token[0] == ")")
+        if pending and depth <= 0:
+            line += text.count("\n", start, token.end())
+            yield line, text[start : token.end()]
+            start, pending = token.end(), False
+    if pending:
+        yield line + text.rstrip().count("\n", start), text[start:]
