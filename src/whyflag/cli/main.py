@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from whyflag.cli.scan import scan
 from whyflag.errors import WhyflagError
 
 app = typer.Typer(
@@ -13,6 +14,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.callback()(lambda: None)  # Without one, typer drops the name of a lone command.
+app.command()(scan)
 
 
 def main() -> None:

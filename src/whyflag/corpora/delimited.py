@@ -31,7 +31,8 @@ def read_delimited(lines: Iterable[str], columns: Columns) -> Iterator[RawRow]:
         _, more = next(numbered, (0, '"'))
         header_line += more if len(header_line) < _MAX_HEADER_CHARS else '"'
         header = _split_loosely(header_line, delimiter)
-    yield from _Table(numbered, delimiter, header, locate(header, columns)).rows()
+    spaced = 0 < header_line.count(f"{delimiter} ") == len(header) - 1
+    yield from _Table(numbered, delimiter, header, locate(header, columns), spaced=spaced).rows()
 
 
 def split_header(line: str, columns: Columns) -> tuple[str, list[str]]:
@@ -57,7 +58,10 @@ class _Table:
         delimiter: str,
         header: list[str],
         positions: dict[str, int],
+        *,
+        spaced: bool,
     ) -> None:
+        self._spaced = spaced
         self._lines = lines
         self._given_back: deque[tuple[int, str]] = deque()
         # With one column there is no delimiter: a comma is part of the post.
@@ -84,18 +88,22 @@ class _Table:
         plain = line.rstrip("\r\n").split(self._delimiter)
         if len(line) > MAX_ROW_CHARS:
             return plain, TOO_LONG
-        if '"' not in line:
+        if '"' not in line and not self._spaced:
             return plain, self._ragged(plain)
         taken: list[tuple[int, str]] = []
         source = chain([line], self._continuation(taken))
+        reader = csv.reader(
+            source, delimiter=self._delimiter, skipinitialspace=self._spaced, strict=True
+        )
         try:
-            cells = next(csv.reader(source, delimiter=self._delimiter, strict=True))
+            cells = next(reader)
         except csv.Error:
             pass
         else:
             problem = self._ragged(cells)
             if not taken or not self._ran_over_rows(plain, [line for _, line in taken], problem):
-                return cells, problem
+                extent = f"up to line {taken[-1][0]}, " if taken else ""
+                return cells, problem and extent + problem
         self._given_back.extendleft(reversed(taken))
         # Many programs write TSV with no quoting at all.
         if self._delimiter == "\t" and not self._ragged(plain):
@@ -114,7 +122,7 @@ class _Table:
         rows = [line.split(self._delimiter) for line in lines if line.strip()]
         whole = [len(row) == self._width for row in rows]
         if problem:
-            return any(whole)
+            return any(full and '"' not in row[0] for full, row in zip(whole, rows, strict=True))
         # Two stray quotes can pair up into valid CSV. Ids like this row's give that away.
         at = self._positions.get(ID, 0)
         if not all(whole) or len(first) != self._width or at == self._positions[TEXT]:

@@ -44,7 +44,7 @@ def read_json_lines(lines: Iterable[str], columns: Columns) -> Iterator[RawRow]:
 
 def _one_per_line(head: str, columns: Columns) -> bool:
     first, _, rest = head.lstrip().partition("\n")
-    if rest.startswith("{") and not first.rstrip().endswith("["):
+    if rest.lstrip("\r\n").startswith("{") and not first.rstrip().endswith("["):
         return True
     return _is_post(first, columns) is True
 
@@ -79,6 +79,11 @@ def _split_values(blocks: Iterator[str], opening: str) -> Iterator[tuple[str, st
         for token in _STRUCTURE.finditer(block):
             mark = token[0]
             line += mark.endswith("\n")
+            if mark == "\n" and quoted:
+                # No string runs past its line, so a quote was stray and may have hidden a brace.
+                quoted = False
+                tail = value[-4:] + block[max(cut, token.start() - 4) : token.start()]
+                depth -= depth > 0 and tail.rstrip(", \r").endswith("}")
             if mark == "\\":  # An escape, split between two blocks.
                 block, carried = block[:-1], mark
             elif mark == '"':

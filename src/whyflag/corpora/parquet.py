@@ -21,5 +21,5 @@ def read_parquet(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
         records = (record for batch in batches for record in batch.to_pylist())
         for number, record in enumerate(records, 1):
             yield RawRow(f"row {number}", {key: record[name] for key, name in names.items()})
-    except (pa.ArrowException, UnicodeDecodeError) as error:
-        raise InputError(f"cannot be read as Parquet ({error}); export it again") from error
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise InputError(f"cannot be read as Parquet ({str(error)!r}); export it again") from error

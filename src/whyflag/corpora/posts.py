@@ -10,12 +10,12 @@ from itertools import chain
 from pathlib import Path
 
 from whyflag.corpora.columns import ID_NAMES, TEXT_NAMES, Column, Columns, has_column
-from whyflag.corpora.decoding import MAX_ROW_CHARS, decode, split_lines
+from whyflag.corpora.decoding import decode, split_lines
 from whyflag.corpora.delimited import read_delimited, split_header
 from whyflag.corpora.json_posts import read_json, read_json_lines
 from whyflag.corpora.rows import ID, TEXT, BadRow, RawRow, Row, check_rows
 from whyflag.errors import InputError
-from whyflag.text.post import Post
+from whyflag.text.post import MAX_POST_BYTES, Post
 
 __all__ = ["STDIN", "BadRow", "Column", "Row", "read_posts", "read_rows", "source_name"]
 
@@ -109,7 +109,7 @@ def _read_text(blocks: Iterator[str], kind: str | None, columns: Columns) -> Ite
     head = ""
     for block in blocks:
         head += block
-        if "\n" in head.lstrip() or len(head) > MAX_ROW_CHARS:
+        if "\n" in head.lstrip() or len(head) > MAX_POST_BYTES:
             break
     if head[:200].count("\0") > 1:
         raise InputError(

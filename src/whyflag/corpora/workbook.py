@@ -21,7 +21,7 @@ def read_workbook(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         refusals = []
         for index, name in enumerate(names):
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows: Sequence[Sequence[object]] = sheet.to_python(
                 skip_empty_area=False, preserve_errors=True
             )
@@ -42,7 +42,8 @@ def read_workbook(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
             return
     except CalamineError as error:
         raise InputError(
-            f"cannot be read as a workbook ({error}); save it again as .xlsx, without a password"
+            f"cannot be read as a workbook ({str(error)!r}); "
+            "save it again as .xlsx, without a password"
         ) from error
     if refusals:
         raise refusals[0]
