@@ -47,6 +47,8 @@ def test_no_line_harms_the_rows_after_it(damage, posts):
         ("id,text,note\n1,one, two,\n", [None]),
         ('id,text\n1,"a\nb",extra\n2,b\n', [None, "b"]),
         ('text\none, two\n""\n\nmessage\n', ["one, two", "", "message"]),
+        ("Posts, January\nauthor,text\nAnn,a\n", ["a"]),
+        ("type, message\ntext, a\nlink, b\n", ["a", "b"]),
         ('id,text,"Seen\nby"\n1,a,Ann\n', ["a"]),
     ],
 )

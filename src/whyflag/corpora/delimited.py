@@ -19,7 +19,7 @@ def read_delimited(lines: Iterable[str], columns: Columns) -> Iterator[RawRow]:
     # The default of 128 kB would refuse posts that are within our own limit.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARS))
     top, body = tee(lines)
-    skipped = find_header((split_header(line, columns)[1] for line in top), columns)
+    skipped = find_header((_headings(line, columns) for line in top), columns)
     del top  # Or `tee` would keep every line for it.
     if skipped is None:
         return
@@ -40,6 +40,14 @@ def split_header(line: str, columns: Columns) -> tuple[str, list[str]]:
     line = line[:_MAX_HEADER_CHARS]
     splits = [(delimiter, _split_loosely(line, delimiter)) for delimiter in _DELIMITERS]
     return max(splits, key=lambda split: (has_column(split[1], columns[TEXT]), len(split[1])))
+
+
+def _headings(line: str, columns: Columns) -> list[str]:
+    """A top line's cells, keeping a title such as "Posts, January" in one piece."""
+    delimiter, names = split_header(line, columns)
+    is_prose = delimiter == "," and 0 < line.count(", ") == len(names) - 1
+    is_header = has_column(names, columns[TEXT]) and has_column(names, columns[ID])
+    return [line] if is_prose and not is_header else names
 
 
 def _split_loosely(line: str, delimiter: str) -> list[str]:
