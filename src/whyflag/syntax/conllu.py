@@ -6,6 +6,7 @@ adds that comment, and `post_text` where the sentences alone would not give the 
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -48,9 +49,28 @@ class _Block:
 
 def read_conllu(path: Path | str) -> Iterator[ParsedPost]:
     """The posts of a CoNLL-U file, lazily."""
+    return parse_conllu(read_lines(path), source=str(path))
+
+
+def read_paragraphs(path: Path | str) -> Iterator[ParsedPost]:
+    """A treebank's running text: a post starts at each `newdoc` or `newpar` comment."""
+    paragraph: list[_Block] = []
+    for block in _read_blocks(read_lines(path), str(path)):
+        if paragraph and any(key.startswith(("newdoc", "newpar")) for key in block.comments):
+            yield _build_post(paragraph)
+            paragraph = []
+        paragraph.append(block)
+    if paragraph:
+        yield _build_post(paragraph)
+
+
+def read_lines(path: Path | str) -> Iterator[str]:
+    """The lines of a CoNLL-U file. The path "-" is standard input."""
+    piped = str(path) == "-"
     try:
-        with Path(path).open(encoding="utf-8-sig") as lines:
-            yield from parse_conllu(lines, source=str(path))
+        source = sys.stdin.fileno() if piped else path
+        with open(source, encoding="utf-8-sig", closefd=not piped) as lines:  # noqa: PTH123
+            yield from lines
     except UnicodeDecodeError:
         raise ConlluError(f"{path} is not UTF-8, which CoNLL-U must be; convert it") from None
     except OSError as error:
@@ -85,6 +105,22 @@ def format_conllu(post: ParsedPost) -> str:
             lines.append(f"# sent_id = {_one_line(post.id)}-{number}")
         lines += [f"# text = {text}", *_word_lines(post.text, sentence.words), ""]
     return "".join(f"{line}\n" for line in lines)
+
+
+def reannotate(lines: Iterable[str], posts: Iterable[ParsedPost]) -> Iterator[str]:
+    """The lines that `posts` were read from, with the posts' lemmas, classes and trees.
+
+    Comments and multiword tokens stay. The rest of the old analysis would not fit, and goes.
+    """
+    words = (word for post in posts for sentence in post.sentences for word in sentence.words)
+    for line in lines:
+        row = line.rstrip("\r\n").split("\t")
+        if len(row) == _COLUMNS and _NUMBER.fullmatch(row[0]):
+            yield _word_line(int(row[0]), next(words), row[9]) + "\n"
+        elif line.startswith("#") or "." not in row[0]:
+            yield "\t".join(row) + "\n"
+    # Reading to the end reports a bad line after the last word.
+    next(words, None)
 
 
 def _read_blocks(lines: Iterable[str], source: str) -> Iterator[_Block]:
@@ -215,9 +251,13 @@ def _word_lines(text: str, words: Sequence[Word]) -> Iterator[str]:
                 misc = NO_VALUE
         else:
             misc = NO_VALUE
-        form, lemma = _one_line(word.form), _one_line(word.lemma)
-        tree = f"{word.head}\t{word.relation}"
-        yield f"{number}\t{form}\t{lemma}\t{word.upos}\t_\t_\t{tree}\t_\t{misc}"
+        yield _word_line(number, word, misc)
+
+
+def _word_line(number: int, word: Word, misc: str) -> str:
+    form, lemma = _one_line(word.form), _one_line(word.lemma)
+    tree = f"{word.head}\t{word.relation}"
+    return f"{number}\t{form}\t{lemma}\t{word.upos}\t_\t_\t{tree}\t_\t{misc}"
 
 
 def _sentence_text(text: str, sentence: Sentence) -> str:

@@ -1,0 +1,1 @@
+"""Trains the dependency parser from a treebank."""
