@@ -14,6 +14,8 @@ from whyflag.rules.rule import Rule, RuleSet
 from whyflag.rules.toml_file import RULE_HEADER, parse_toml, rule_to_table, settings_to_table
 
 _LINE_WIDTH = 80
+_WHOLE = slice(None)
+_LISTS_HEADER = re.compile(r"[ \t]*\[[ \t]*lists[ \t]*\]")
 _ANY_HEADER = re.compile(r"^[ \t]*\[", re.MULTILINE)
 
 
@@ -35,24 +37,21 @@ def replace_rule(text: str, name: str, rule: Rule) -> str:
     rules = parse_toml(text)
     place = rules.place(name)
     old, new = rule_to_table(rules.rules[place]), rule_to_table(rule)
-    document: Any = tomlkit.parse(text)
-    if span := _rule_span(text, place):
-        # Alone, so that a new key lands above the comment that introduces the next rule.
-        document = tomlkit.parse(text[span])
+    span = _section(text, RULE_HEADER, place)
+    document: Any = tomlkit.parse(text[span or _WHOLE])
     table = document["rule"][0 if span else place]
     for key in old.keys() - new.keys():
         table.pop(key, None)
     for key, value in new.items():
         if value != old.get(key):
             _set(table, key, value, old.get(key))
-    span = span or slice(0, len(text))
-    return _checked(text[: span.start] + tomlkit.dumps(document) + text[span.stop :], like=text)
+    return _spliced(text, span, document)
 
 
 def remove_rule(text: str, name: str) -> str:
     """Remove a rule, with the comment that stands right above it."""
     place = parse_toml(text).place(name)
-    span = _rule_span(text, place)
+    span = _section(text, RULE_HEADER, place)
     if span is None:
         document: Any = tomlkit.parse(text)
         del document["rule"][place]
@@ -73,18 +72,24 @@ def set_list(text: str, words: WordList) -> str:
         cut = _before_comments(text, first.start()) if first else len(text)
         table = "\n[lists]\n" + _format_keys({words.name: list(words.words)})
         return _checked(text[:cut] + table + text[cut:], like=text)
-    document: Any = tomlkit.parse(text)
+    span = _section(text, _LISTS_HEADER, 0)
+    document: Any = tomlkit.parse(text[span or _WHOLE])
     _set(document["lists"], words.name, list(words.words), old.get(words.name))
-    return _checked(tomlkit.dumps(document), like=text)
+    return _spliced(text, span, document)
+
+
+def _spliced(text: str, span: slice | None, document: Any) -> str:
+    before, after = (text[: span.start], text[span.stop :]) if span else ("", "")
+    return _checked(before + tomlkit.dumps(document) + after, like=text)
 
 
 def _set(table: Any, key: str, value: Any, old: Any) -> None:
-    array = table.get(key)
-    if not (isinstance(array, list) and isinstance(value, list) and isinstance(old, list)):
+    array: Any = table.get(key)
+    if not (isinstance(array, list) and isinstance(value, list) and "\n" in table[key].as_string()):
         table[key] = _item(value)
         return
-    # In place, so that the items that stay keep their comments and their spelling.
-    kept = list(old)
+    # An array of many lines is edited in place, so that the items that stay keep their comments.
+    kept = list(old or ())
     for place in reversed(range(len(kept))):
         if kept[place] not in value:
             del kept[place], array[place]
@@ -96,16 +101,19 @@ def _set(table: Any, key: str, value: Any, old: Any) -> None:
         del array[place]
 
 
-def _rule_span(text: str, place: int) -> slice | None:
-    """From a rule's header to its last value. None where the rules are inline tables."""
+def _section(text: str, kind: re.Pattern[str], place: int) -> slice | None:
+    """From a table's header to its last value; None for inline tables.
+
+    A section is edited alone, since tomlkit takes the comment above the next one for part of it.
+    """
     starts = [0]
     for header in _ANY_HEADER.finditer(text):
         # A bracket that opens a line inside a long string is no header.
         if _is_toml(text[starts[-1] : header.start()]) and header.start():
             starts.append(header.start())
     sections = zip(starts, [*starts[1:], len(text)], strict=True)
-    rules = [(start, end) for start, end in sections if RULE_HEADER.match(text, start)]
-    return slice(rules[place][0], _before_comments(text, rules[place][1])) if rules else None
+    found = [(start, end) for start, end in sections if kind.match(text, start)]
+    return slice(found[place][0], _before_comments(text, found[place][1])) if found else None
 
 
 def _before_comments(text: str, end: int) -> int:

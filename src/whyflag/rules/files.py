@@ -1,11 +1,11 @@
 """Loads and saves rule files, choosing the format by the file's name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from whyflag.corpora.decoding import decode
+from whyflag.report.destination import open_destination
 from whyflag.rules.editing import format_toml
 from whyflag.rules.errors import RuleError
 from whyflag.rules.potato import parse_potato_json, parse_potato_tsv
@@ -31,9 +31,11 @@ def load_rules(path: Path | str) -> RuleSet:
     return _format(path).parse(read_rule_text(path), source=str(path))
 
 
-def save_rules(rules: RuleSet, path: Path | str) -> None:
-    """Write a whole file afresh. To keep a file's comments, change its text with `editing`."""
-    write_rule_text(_format(path).write(rules), path)
+def save_rules(rules: RuleSet, path: Path | str, *, inputs: Iterable[Path | str] = ()) -> None:
+    """Write a whole file afresh, unless it is one of `inputs`. To keep comments, see `editing`."""
+    text = _format(path).write(rules)
+    with open_destination(Path(path), inputs) as stream:
+        stream.write(text.encode())
 
 
 def read_rule_text(path: Path | str) -> str:
@@ -53,15 +55,8 @@ def write_rule_text(text: str, path: Path | str, *, replacing: str | None = None
     """Write, then rename. With `replacing`, refuse unless the file still holds that text."""
     if replacing is not None and read_rule_text(path) != replacing:
         raise RuleError(f"{path} was changed elsewhere; load it again and repeat the edit")
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{uuid4().hex}")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="")
-        draft.replace(target)
-    except OSError as error:
-        if draft.exists():
-            draft.unlink()
-        raise RuleError(f"cannot write {path}: {error.strerror}; choose another path") from None
+    with open_destination(Path(path)) as stream:
+        stream.write(text.encode())
 
 
 def _format(path: Path | str) -> _Format:

@@ -9,6 +9,8 @@ from whyflag.rules.regexes import UNIT
 NAME = re.compile(r"[^\W\d][\w-]*")
 LIST_NAME = re.compile(rf"\$({NAME.pattern})")
 REGEX_SYMBOL = re.compile(r"[.^$*+?()\[\]{}|\\]")
+INVERSE = "-of"
+_INVERSE = re.compile(INVERSE)
 _SPACE = re.compile(r"\s*")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.DOTALL)
 
@@ -65,7 +67,8 @@ class Lexer:
         if quoted:
             if not (string := self._advance(_QUOTED)):
                 raise self.error('this quote is never closed; add " after the word')
-            return Alternative("word", re.sub(r'\\(["\\])', r"\1", string[1]), start)
+            suffix = INVERSE if role and self._advance(_INVERSE) else ""
+            return Alternative("word", re.sub(r'\\(["\\])', r"\1", string[1]) + suffix, start)
         text = self._symbol(role)
         if not text:
             raise self.error("expected a relation" if role else "expected a word, or .* for any")

@@ -1,6 +1,6 @@
 """Runs rules over an index of posts, and reports where they fire and on which words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -174,6 +174,18 @@ def match_rules(rules: RuleSet, posts: GraphIndex | Iterable[Graph]) -> Matches:
     index = posts if isinstance(posts, GraphIndex) else GraphIndex(posts)
     found = (match_rule(rule, index, case_sensitive=rules.case_sensitive) for rule in rules.rules)
     return Matches(index, tuple(found))
+
+
+def match_each(rules: RuleSet, graphs: Sequence[Graph]) -> Sequence[list[Firing] | MatchLimitError]:
+    """Each post's firings, or the error in their place, so that one post cannot fail the rest."""
+    try:
+        return match_rules(rules, graphs).firings()
+    except MatchLimitError as error:
+        if len(graphs) == 1:
+            # Without its traceback, which holds the tables that grew too large.
+            return [MatchLimitError(str(error), error.post)]
+    middle = len(graphs) // 2
+    return [*match_each(rules, graphs[:middle]), *match_each(rules, graphs[middle:])]
 
 
 def could_fire(rule: Rule, index: GraphIndex, *, case_sensitive: bool = False) -> Mask:

@@ -12,11 +12,10 @@ from dataclasses import replace
 from itertools import count
 
 from whyflag.rules.errors import RuleError
-from whyflag.rules.lexer import Alternative, Lexer
+from whyflag.rules.lexer import INVERSE, Alternative, Lexer
 from whyflag.rules.pattern import ANY, Branch, Condition, Label, Pattern, Reach, WordList
 from whyflag.rules.regexes import compile_for_lines
 
-INVERSE = "-of"
 MAX_EDGES = 32
 WORD_CLASSES = {
     "ADJ": "adjective",

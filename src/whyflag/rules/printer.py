@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from whyflag.rules.lexer import REGEX_SYMBOL
-from whyflag.rules.parser import INVERSE
+from whyflag.rules.lexer import INVERSE, REGEX_SYMBOL
 from whyflag.rules.pattern import Condition, Label, Pattern, Reach
 
 _NEEDS_QUOTES = re.compile(r'^$|[\s"=]|^:')

@@ -132,7 +132,8 @@ class Search:
             place, slot = place[keep], slot[keep]
         words = side.other[slot]
         if step.closes:
-            return rows.take(place[rows[place, step.to] == words], axis=0)
+            closed: Ints = rows[place[rows[place, step.to] == words]]
+            return closed
         keep = self._fits(pattern, step.to, words)
         rows, words = rows[place[keep]], words[keep]
         unused = (rows != words[:, None]).all(axis=1)

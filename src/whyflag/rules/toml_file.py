@@ -41,7 +41,7 @@ def parse_toml(text: str, *, source: str = "rules") -> RuleSet:
             raise RuleError(f"{found}; this whyflag reads files that start: version = {VERSION}")
         settings = {key: _typed(document, key, kind) for key, kind in _SETTINGS.items()}
         words = _typed(document, "lists", dict)
-        lists = tuple(_word_list(name, _texts(words, name), source) for name in words)
+        lists = tuple(_word_list(words, name, source) for name in words)
         tables = _typed(document, "rule", list)
     lines = [text.count("\n", 0, header.start()) + 1 for header in RULE_HEADER.finditer(text)]
     rules = []
@@ -136,7 +136,13 @@ def _texts(table: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(values)
 
 
-def _word_list(name: str, words: tuple[str, ...], source: str) -> WordList:
+def _word_list(lists: dict[str, Any], name: str, source: str) -> WordList:
+    # A first rule without its header would otherwise pass for word lists.
+    if not isinstance(lists[name], list):
+        raise RuleError(
+            f'{name!r} under [lists] is no list; write ["a"], and start each rule with [[rule]]'
+        )
+    words = _texts(lists, name)
     if not NAME.fullmatch(name):
         raise RuleError(f"the list {name!r} needs a name of letters, digits, - and _; rename it")
     for word in words:

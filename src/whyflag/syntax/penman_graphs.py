@@ -20,15 +20,14 @@ def read_penman(path: Path | str) -> Iterator[Graph]:
     """The graphs of a file. `# ::id` and `# ::snt` comments give a post's id and text."""
     try:
         with Path(path).open("rb") as stream:
-            text = "".join(decode(stream))
+            text = "".join(decode(stream)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-    for number, (line, block) in enumerate(_blocks(text), 1):
+    for line, block in _blocks(text):
         try:
-            graph = parse_penman(block)
+            yield parse_penman(block)
         except InputError as error:
             raise InputError(f"{path}, the graph that ends on line {line}: {error}") from None
-        yield graph._replace(id=graph.id or str(number))
 
 
 def parse_penman(text: str) -> Graph:
