@@ -53,7 +53,7 @@ def test_test(run):
     passed, failed = run("test r.toml"), run("test new.toml")
     assert (passed.exit_code, passed.stdout) == (0, "Examples: 2 passed, 0 failed.\n")
     assert failed.exit_code == 1
-    assert 'failed: no word is "BALL"' in failed.stdout
+    assert 'failed: did not find "BALL"' in failed.stdout
 
 
 def test_why(run):

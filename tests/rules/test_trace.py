@@ -6,7 +6,7 @@ from whyflag.rules.trace import trace_rule
 @pytest.mark.parametrize(
     ("pattern", "reason", "tokens"),
     [
-        ("(v / chase :obj bird)", 'no word is "bird"', ()),
+        ("(v / chase :obj bird)", 'did not find "bird"', ()),
         ("dogs", '"dogs" has the lemma "dog"', (2,)),
         ("(v / chase pos=NOUN)", "the word class VERB", (3,)),
         ("(v / chase :obj dog)", '"chase" has no object that is "dog"; it has :nsubj "dogs"', (3,)),

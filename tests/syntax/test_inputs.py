@@ -97,3 +97,10 @@ def test_the_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "amrlib", None)
     with pytest.raises(ModelError, match=r"whyflag\[amr\]"):
         AmrParser.load(tmp_path)
+
+
+@pytest.mark.parametrize("start", ["# sent_id = 1", "1\tGo" + "\t_" * 8, "# ::id 1", AMR])
+def test_graphs_under_another_name_are_not_parsed_as_posts(tmp_path, start):
+    (tmp_path / "graphs.txt").write_text(start + "\n")
+    with pytest.raises(InputError, match="seems to hold graphs"):
+        list(read_graphs(tmp_path / "graphs.txt"))

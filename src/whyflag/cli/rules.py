@@ -16,7 +16,7 @@ from whyflag.report.controls import show_controls
 if TYPE_CHECKING:
     from whyflag.corpora.rows import BadRow
     from whyflag.rules import RuleSet
-    from whyflag.syntax.inputs import GraphParser, GraphRow
+    from whyflag.syntax.inputs import GraphRow
 
 app = typer.Typer(help="Write, test and run readable rules.", no_args_is_help=True)
 
@@ -27,9 +27,8 @@ Case = Annotated[bool, typer.Option("--case-sensitive", help="Tell capitals from
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TextColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of posts.")]
 IdColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of ids.")]
-AmrModel = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Parse text into AMR with this amrlib model.")
-]
+_PARSER_HELP = "What parses text: a parser's folder, stanza, stanza:LANGUAGE or amr:FOLDER."
+ParserName = Annotated[str, typer.Option(metavar="P", help=_PARSER_HELP)]
 
 
 @app.command()
@@ -39,7 +38,7 @@ def match(
     case_sensitive: Case = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
-    amr_model: AmrModel = None,
+    parser: ParserName = "default",
 ) -> None:
     """Print a JSON line for each post with the rules that fire. Exits 1 if a row failed."""
     from whyflag.rules.matcher import match_each
@@ -47,7 +46,7 @@ def match(
 
     rule_set = _load(rules, case_sensitive)
     failed = 0
-    for chunk in in_chunks(_read(file, text_column, id_column, amr_model)):
+    for chunk in in_chunks(_read(file, text_column, id_column, parser)):
         results = iter(match_each(rule_set, [r.graph for r in chunk if isinstance(r, GraphRow)]))
         for row in chunk:
             record: dict[str, Any]
@@ -68,14 +67,14 @@ def match(
 
 
 @app.command()
-def test(rules: Rules, case_sensitive: Case = False, amr_model: AmrModel = None) -> None:
+def test(rules: Rules, case_sensitive: Case = False, parser: ParserName = "default") -> None:
     """Run each rule on its examples. Exits 1 if one fails."""
     from whyflag.rules.display import format_examples
     from whyflag.rules.examples import run_examples
-    from whyflag.syntax.inputs import graphs_of_texts
+    from whyflag.syntax.inputs import NamedParser, graphs_of_texts
 
     rule_set = _load(rules, case_sensitive)
-    results = run_examples(rule_set, partial(graphs_of_texts, parser=_parser(amr_model)))
+    results = run_examples(rule_set, partial(graphs_of_texts, parser=NamedParser(parser)))
     _say(format_examples(rule_set, results))
     raise typer.Exit(0 if all(result.passed for result in results) else 1)
 
@@ -91,20 +90,20 @@ def why(
     as_json: Json = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
-    amr_model: AmrModel = None,
+    parser: ParserName = "default",
 ) -> None:
     """Say for one post which part of each rule failed, or which exception held."""
     from whyflag.rules import GraphIndex, match_rules
     from whyflag.rules.display import format_trace
     from whyflag.rules.trace import trace_rule
-    from whyflag.syntax.inputs import graphs_of_texts
+    from whyflag.syntax.inputs import NamedParser, graphs_of_texts
 
     rule_set = _load(rules, case_sensitive)
     chosen = rule_set.rules if rule is None else [rule_set.rules[rule_set.place(rule)]]
     if text is not None and file is None and post_id is None:
-        graphs = graphs_of_texts([text], parser=_parser(amr_model))
+        graphs = graphs_of_texts([text], parser=NamedParser(parser))
     elif text is None and file is not None and post_id is not None:
-        rows = _good(_read(file, text_column, id_column, amr_model))
+        rows = _good(_read(file, text_column, id_column, parser))
         if not (found := next((row for row in rows if row.graph.id == post_id), None)):
             raise InputError(f"{file} has no post with the id {post_id!r}; `rules match` lists ids")
         graphs = [found.graph]
@@ -128,7 +127,7 @@ def diff(
     as_json: Json = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
-    amr_model: AmrModel = None,
+    parser: ParserName = "default",
 ) -> None:
     """List the posts gained, lost and relabelled between two versions of a rule file."""
     from whyflag.rules import GraphIndex, match_rules
@@ -139,7 +138,7 @@ def diff(
     before, after = _load(old, case_sensitive), _load(new, case_sensitive)
     kinds = Counter({"gained": 0, "lost": 0, "relabelled": 0})
     posts = 0
-    for chunk in in_chunks(_good(_read(file, text_column, id_column, amr_model))):
+    for chunk in in_chunks(_good(_read(file, text_column, id_column, parser, cached=True))):
         index = GraphIndex(row.graph for row in chunk)
         posts += len(index)
         for change in diff_matches(match_rules(before, index), match_rules(after, index)):
@@ -162,19 +161,20 @@ def stats(
     as_json: Json = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
-    amr_model: AmrModel = None,
+    parser: ParserName = "default",
 ) -> None:
     """Give each rule's precision and recall, and the posts that no other rule catches."""
     from whyflag.rules import match_rules
     from whyflag.rules.display import format_scores
     from whyflag.rules.gold import read_gold
     from whyflag.rules.stats import score_labels, score_rules
+    from whyflag.syntax.inputs import NamedParser
 
     rule_set = _load(rules, case_sensitive)
     graphs, gold = read_gold(
         file,
         rule_set,
-        parser=_parser(amr_model),
+        parser=NamedParser(parser, cached=True),
         text_column=text_column,
         id_column=id_column,
         label_column=label_column,
@@ -217,19 +217,17 @@ def _load(path: Path, case_sensitive: bool = False) -> "RuleSet":
     return replace(rules, case_sensitive=True) if case_sensitive else rules
 
 
-def _parser(amr_model: Path | None) -> "GraphParser | None":
-    from whyflag.syntax.amr import AmrParser
-
-    return None if amr_model is None else AmrParser.load(amr_model)
-
-
 def _read(
-    file: str, text_column: str | None, id_column: str | None, amr_model: Path | None
+    file: str, text_column: str | None, id_column: str | None, parser: str, *, cached: bool = False
 ) -> Iterator["GraphRow | BadRow"]:
-    from whyflag.syntax.inputs import read_graphs
+    from whyflag.syntax.inputs import NamedParser, read_graphs
 
-    parser = _parser(amr_model)
-    return read_graphs(file, parser=parser, text_column=text_column, id_column=id_column)
+    return read_graphs(
+        file,
+        parser=NamedParser(parser, cached=cached),
+        text_column=text_column,
+        id_column=id_column,
+    )
 
 
 def _good(rows: Iterable["GraphRow | BadRow"]) -> Iterator["GraphRow"]:

@@ -95,8 +95,8 @@ def _missing_word(pattern: Pattern, search: Search) -> tuple[Ints, str] | None:
                 word = graph.node(int(words[0]))
                 reading = f'"{word.form or word.label}" has the lemma "{word.label}"'
                 reading += f" and the word class {word.pos}" if word.pos else ""
-                return words[:1], f"no word is {describe_node(node)}; {reading}"
-        return np.empty(0, np.intp), f"no word is {describe_node(node)}"
+                return words[:1], f"did not find {describe_node(node)}; {reading}"
+        return np.empty(0, np.intp), f"did not find {describe_node(node)}"
     return None
 
 

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from whyflag.batch.chunks import CHUNK_CHARS, CHUNK_ROWS
 from whyflag.corpora.columns import Columns
-from whyflag.corpora.posts import BadRow, Column, Row, read_rows
-from whyflag.errors import InputError, ModelError
+from whyflag.corpora.posts import BadRow, Column, Row, read_rows, source_name
+from whyflag.errors import InputError
+from whyflag.syntax.amr import AmrParser
+from whyflag.syntax.cache import CachedParser
 from whyflag.syntax.conllu import read_conllu
 from whyflag.syntax.graph import Graph, to_graph
 from whyflag.syntax.penman_graphs import parse_penman, read_penman
@@ -22,6 +25,10 @@ _READERS: dict[str, Callable[[Path | str], Iterable[ParsedPost | Graph]]] = {
     **dict.fromkeys((".conllu", ".conll"), read_conllu),
     **dict.fromkeys((".amr", ".penman", ".pn"), read_penman),
 }
+_GRAPH_FILE_START = re.compile(
+    r"# (newdoc|(sent_id|text|post_\w+|global.columns) =|::|AMR)"
+    r"|1(-\d)?(\t[^\t]*){9}|\(\w+ / \S+\s*(:|$)"
+)
 _PENMAN_TEXT = re.compile(r"\s*\([\w<>]+ / .*\)\s*", re.DOTALL)
 
 
@@ -29,6 +36,32 @@ class GraphParser(Protocol):
     """Any `Parser`, or one that gives graphs that are no trees."""
 
     def parse(self, posts: Iterable[Post]) -> Iterator[ParsedPost | Graph]: ...
+
+
+@dataclass(frozen=True)
+class NamedParser:
+    """A name for `load_parser`, or `amr:FOLDER`. It is loaded only once there is text to parse.
+
+    `cached` keeps dependency parses on disk, for a corpus that is read again and again.
+    """
+
+    name: str = "default"
+    cached: bool = False
+
+    def parse(self, posts: Iterable[Post]) -> Iterator[ParsedPost | Graph]:
+        return self._loaded.parse(posts)
+
+    @cached_property
+    def _loaded(self) -> GraphParser:
+        if self.name.startswith("amr:"):
+            return AmrParser.load(self.name.removeprefix("amr:"))
+        from whyflag.syntax.loading import load_parser
+
+        parser = load_parser(self.name)
+        return CachedParser(parser) if self.cached else parser
+
+
+_DEFAULT_PARSER = NamedParser()
 
 
 class GraphRow(NamedTuple):
@@ -62,7 +95,9 @@ def read_graphs(
         return
     columns = {**(extra_columns or {}), _GRAPH: Column([_GRAPH])}
     rows = read_rows(path, text_column=text_column, id_column=id_column, extra_columns=columns)
-    for chunk in in_chunks(rows):
+    for number, chunk in enumerate(in_chunks(rows)):
+        if number == 0:
+            _refuse_misnamed(path, chunk[0])
         posts = [row.post for row in chunk if isinstance(row, Row) and _GRAPH not in row.extras]
         parses = iter(parse_posts(posts, parser=parser))
         for row in chunk:
@@ -73,7 +108,7 @@ def read_graphs(
 
 
 def parse_posts(posts: Sequence[Post], *, parser: GraphParser | None = None) -> list[Graph]:
-    return [to_graph(each) for each in (parser or default_parser()).parse(posts)] if posts else []
+    return [to_graph(each) for each in (parser or _DEFAULT_PARSER).parse(posts)] if posts else []
 
 
 def graphs_of_texts(texts: Sequence[str], *, parser: GraphParser | None = None) -> list[Graph]:
@@ -83,11 +118,6 @@ def graphs_of_texts(texts: Sequence[str], *, parser: GraphParser | None = None) 
     posts = [Post(text) for text in texts if not _PENMAN_TEXT.fullmatch(text)]
     parses = iter(parse_posts(posts, parser=parser))
     return [parse_penman(text) if _PENMAN_TEXT.fullmatch(text) else next(parses) for text in texts]
-
-
-@cache
-def default_parser() -> GraphParser:
-    raise ModelError("this copy of whyflag has no parser; give graphs in CoNLL-U or PENMAN")
 
 
 def in_chunks(rows: Iterable[AnyRow]) -> Iterator[list[AnyRow]]:
@@ -102,6 +132,16 @@ def in_chunks(rows: Iterable[AnyRow]) -> Iterator[list[AnyRow]]:
             chunk, chars = [], 0
     if chunk:
         yield chunk
+
+
+def _refuse_misnamed(path: Path | str, first: Row | BadRow) -> None:
+    """Or each line of a graph file would be parsed as a post."""
+    is_plain = Path(path).suffix.lower() in ("", ".txt")
+    if is_plain and isinstance(first, Row) and _GRAPH_FILE_START.match(first.post.text):
+        raise InputError(
+            f"{source_name(path)} seems to hold graphs; "
+            "give them in a file whose name ends in .conllu or .penman"
+        )
 
 
 def _numbered(posts: Iterable[ParsedPost | Graph]) -> Iterator[GraphRow]:

@@ -1,5 +1,6 @@
 """Reads graphs in PENMAN notation, as AMR and 4lang are written."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,9 @@ import penman
 from whyflag.corpora.decoding import decode
 from whyflag.errors import InputError
 from whyflag.syntax.graph import Graph, numbered_graph
+
+# penman's warnings quote the input raw, and would otherwise reach the terminal.
+logging.getLogger("penman").addHandler(logging.NullHandler())
 
 _SENSE = re.compile(r"(?<=[^\W\d])-\d{2,3}$")
 # POTATO names a word's variable after its number.
@@ -44,6 +48,8 @@ def parse_penman(text: str) -> Graph:
     if len(numbers) == len(labels):
         labels = {name: labels[name] for name in sorted(labels, key=numbers.__getitem__)}
     for number, (head, role, constant) in enumerate(decoded.attributes()):
+        if constant is None:
+            raise InputError(f"the role {role!r} points to nothing; add a node, or remove a colon")
         labels[f"({number})"] = _label(constant)
         edges.append((head, f"({number})", role[1:]))
     graph = numbered_graph(labels, edges)
