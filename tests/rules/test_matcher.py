@@ -40,6 +40,8 @@ def test_words(rule, post, pattern, tokens):
         (r"\w+", "café", True),
         (r"[\w-]+", "süß-sauer", True),
         ("CAFÉ.*", "cafés", True),
+        ("cafe\u0301", "café", True),
+        ("cafés?", "cafe\u0301", True),
         ("$", "$", True),
         ('"a.c"', "abc", False),
         ("b.?", "a\nb", False),

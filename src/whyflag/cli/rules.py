@@ -185,7 +185,7 @@ def stats(
         scores = {"rules": by_rule, "labels": by_label}
         print(json.dumps({"posts": len(gold), **scores}, default=lambda score: score.to_dict()))
     else:
-        _say(format_scores(by_rule, by_label))
+        _say(format_scores(by_rule, by_label, Counter(gold)))
 
 
 @app.command()

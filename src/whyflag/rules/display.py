@@ -1,6 +1,6 @@
 """The results of the rule tools as plain text for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from whyflag.rules.diff import Change
 from whyflag.rules.english import describe_rule
@@ -53,13 +53,17 @@ def format_change(change: Change) -> str:
     return f"{change.kind} {_one_line(change.graph.id or '')}: {old} -> {new}\n  {_one_line(text)}"
 
 
-def format_scores(by_rule: Sequence[RuleScore], by_label: Sequence[Score]) -> str:
+def format_scores(
+    by_rule: Sequence[RuleScore], by_label: Sequence[Score], posts: Mapping[str, int]
+) -> str:
+    """`posts` counts the posts with each true label, which shows up a mistyped one."""
     rows = [["rule", "label", "fired", "correct", "precision", "recall", "F1", "unique"]]
     rows += [[score.rule, *_figures(score), str(score.unique)] for score in by_rule]
     rows += [["(all rules)", *_figures(score), ""] for score in by_label]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     layout = "  ".join(f"{{:{'<' if n < 2 else '>'}{width}}}" for n, width in enumerate(widths))
-    return "\n".join(layout.format(*row).rstrip() for row in rows)
+    counts = ", ".join(f"{number:,} {_one_line(label)}" for label, number in posts.items())
+    return "\n".join([*(layout.format(*row).rstrip() for row in rows), f"Posts: {counts}"])
 
 
 def _figures(score: Score) -> list[str]:

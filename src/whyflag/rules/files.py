@@ -1,5 +1,6 @@
 """Loads and saves rule files, choosing the format by the file's name."""
 
+import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from whyflag.rules.potato import parse_potato_json, parse_potato_tsv
 from whyflag.rules.potato_export import format_potato_json, format_potato_tsv
 from whyflag.rules.rule import RuleSet
 from whyflag.rules.toml_file import parse_toml
+
+logger = logging.getLogger(__name__)
 
 
 class _Format(NamedTuple):
@@ -28,7 +31,10 @@ FORMATS = {
 
 def load_rules(path: Path | str) -> RuleSet:
     """A TOML rule file, or one of POTATO's in JSON or TSV."""
-    return _format(path).parse(read_rule_text(path), source=str(path))
+    rules = _format(path).parse(read_rule_text(path), source=str(path))
+    if not rules.rules:
+        logger.warning("%s holds no rules", path)
+    return rules
 
 
 def save_rules(rules: RuleSet, path: Path | str, *, inputs: Iterable[Path | str] = ()) -> None:

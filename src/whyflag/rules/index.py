@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, count
 from operator import attrgetter
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,8 @@ class Column:
         codes: dict[str, int] = defaultdict(count().__next__)
         self.codes: Ints = np.fromiter(map(codes.__getitem__, values), np.intp)
         self._size = len(codes)
-        self._spellings = list(_spell_relations(codes) if relations else codes.items())
+        spellings = _spell_relations(codes) if relations else codes.items()
+        self._spellings = [(normalize("NFC", value), code) for value, code in spellings]
         self._tables: dict[bool, tuple[frozenset[str], dict[str, list[int]]]] = {}
         self._searched: dict[tuple[str, bool], list[int]] = {}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from whyflag.syntax.graph import ROOT_LABEL
 
@@ -45,7 +46,7 @@ class Label:
     @cached_property
     def exact(self) -> frozenset[str]:
         """What is accepted without running a regex. A regex accepts its own text, such as `$`."""
-        return frozenset((*self.all_words, *self.regexes))
+        return frozenset(normalize("NFC", text) for text in (*self.all_words, *self.regexes))
 
     @cached_property
     def folded(self) -> frozenset[str]:

@@ -93,8 +93,8 @@ def _rule(entry: Any, place: int) -> Rule:
             isinstance(text, str) for text in match + unless
         ):
             return Rule(
-                name=f"{label}-{place}",
-                label=label,
+                name=f"{label.strip()}-{place}",
+                label=label.strip(),
                 match=tuple(map(_pattern, match)),
                 unless=tuple(map(_pattern, unless)),
             )

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 import re2
 
@@ -28,7 +29,7 @@ def compile_for_lines(regex: str, *, case_sensitive: bool = False) -> Any:
     options.never_nl = True
     options.never_capture = True
     options.log_errors = False
-    source = "".join(map(_widen, UNIT.findall(regex))).encode(errors="replace")
+    source = "".join(map(_widen, UNIT.findall(normalize("NFC", regex)))).encode(errors="replace")
     try:
         # Alone first: in brackets, `a)(b` would pass.
         re2.compile(source, options)

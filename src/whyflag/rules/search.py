@@ -16,7 +16,6 @@ from whyflag.rules.pattern import Condition, Link, Pattern, Reach
 
 # The most partial matches that one post may have, and so the most that are grown in one go.
 MAX_MATCHES = 2_000_000
-_EVERYWHERE = slice(None)
 
 
 class Step(NamedTuple):
@@ -29,10 +28,7 @@ class Step(NamedTuple):
 
 
 def plan(pattern: Pattern) -> tuple[int, list[Step]]:
-    """The node to start from and the edges to follow.
-
-    It ignores the posts, so that whether one of them meets the limit never depends on the others.
-    """
+    """The node to start from and the edges to follow, most specific first, whatever the posts."""
     breadth = [_breadth(node) for node in pattern.nodes]
     seed = breadth.index(min(breadth))
     placed, links, steps = {seed}, list(pattern.links), []
@@ -93,8 +89,14 @@ class Search:
 
     def candidates(self, pattern: Pattern, node: int) -> Ints:
         """The words that one node accepts, whatever their edges."""
-        found = np.flatnonzero(self._fits(pattern, node, _EVERYWHERE))
-        return found if self.among is None else found[self.among[self.index.post_of[found]]]
+        if self.among is None:
+            return np.flatnonzero(self._fits(pattern, node, slice(None)))
+        # Only from the first marked post to the last, so that one post of many costs little.
+        posts = np.flatnonzero(self.among)
+        bounds = (posts[0], posts[-1] + 1) if len(posts) else (0, 0)
+        start, end = np.searchsorted(self.index.post_of, bounds)
+        found: Ints = start + np.flatnonzero(self._fits(pattern, node, slice(start, end)))
+        return found[self.among[self.index.post_of[found]]]
 
     def grow(self, pattern: Pattern, seed: int, steps: Sequence[Step]) -> Iterator[Ints]:
         """The rows after these steps, in blocks of whole posts. An unplaced node reads -1."""

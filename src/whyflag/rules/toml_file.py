@@ -59,7 +59,8 @@ def rule_from_table(table: Any, lists: tuple[WordList, ...] = ()) -> Rule:
     if not isinstance(table, dict):
         raise RuleError("a rule is a table; start it with [[rule]]")
     _check_keys(table, [*_TEXT_KEYS, *_LIST_KEYS])
-    if table.get("action") == "allow":
+    # A misspelt `allow` is then reported as that, not as a missing label.
+    if table.get("action", "flag") != "flag":
         table = {"label": NORMAL, **table}
     for key in ("name", "label", "match"):
         if key not in table:
