@@ -3,9 +3,10 @@
     pip install --no-deps --target peers tuw-nlp==0.1.0 networkx
     PYTHONPATH=peers python benchmarks/matcher.py
 
-It reads the reference rules under WHYFLAG_ORACLE, and EWT and Tweebank under WHYFLAG_DATA. All
-times are CPU times on one core. Both matchers return the matched words; neither is charged for
-reading graphs or rules, but whyflag is charged for building its index.
+It reads the reference rules under WHYFLAG_ORACLE, and EWT, Tweebank and HateXplain under
+WHYFLAG_DATA. All times are CPU times on one core. Both matchers return the matched words; neither
+is charged for reading graphs or rules, but whyflag is charged for building its index. The firings
+that differ come from the quirks in docs/potato.md.
 """
 
 import argparse
@@ -33,7 +34,8 @@ from whyflag.rules import (
     parse_pattern,
 )
 from whyflag.rules.stats import score
-from whyflag.syntax.inputs import GraphRow, read_graphs
+from whyflag.syntax.inputs import GraphRow, NamedParser, parse_posts, read_graphs
+from whyflag.text.post import Post
 
 SENTENCES = 15_000
 TRAINING_POSTS = 15_383
@@ -43,9 +45,10 @@ USES_WHOLE_INDEX = parse_pattern("(a / th.* :det-of (b / .* :.* .*))")
 def main():
     options = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     options.add_argument("--peer-sample", type=int, default=SENTENCES, metavar="N")
-    options.add_argument("--posts", type=Path, help="re-score these posts, not treebank sentences")
+    options.add_argument("--no-parse", action="store_true", help="re-score treebank sentences")
     arguments = options.parse_args()
     logging.getLogger("whyflag").setLevel(logging.ERROR)
+    logging.getLogger("penman").setLevel(logging.ERROR)
     folder = Path(os.environ["WHYFLAG_ORACLE"]) / "rules"
     rules = load_rules(folder / "rules.json")
     data = Path(os.environ["WHYFLAG_DATA"])
@@ -53,7 +56,7 @@ def main():
     graphs = [graph for bank in banks for path in bank for graph in read(path)]
 
     against_peer(rules, folder, graphs[:SENTENCES], arguments.peer_sample)
-    rescoring(rules, read(arguments.posts) if arguments.posts else graphs[-TRAINING_POSTS:])
+    rescoring(rules, graphs[-TRAINING_POSTS:] if arguments.no_parse else hatexplain(data))
     small_batches(rules, graphs[-1000:])
 
 
@@ -112,6 +115,14 @@ def median_seconds(work):
         work()
         times.append(time.process_time() - start)
     return statistics.median(times)
+
+
+def hatexplain(data):
+    """The training posts. Only the first run parses them."""
+    posts = json.loads((data / "hatexplain" / "dataset.json").read_text())
+    ids = json.loads((data / "hatexplain" / "post_id_divisions.json").read_text())["train"]
+    texts = [Post(" ".join(posts[each]["post_tokens"])) for each in ids]
+    return parse_posts(texts, parser=NamedParser(cached=True))
 
 
 def read(path):

@@ -56,13 +56,18 @@ def test_refusals(parse, text, message):
 
 @pytest.mark.parametrize("suffix", [".json", ".tsv"])
 def test_written_rules_fire_alike(tmp_path, rule, post, suffix):
-    patterns = ["(n / dog :nmod:poss my)", '":)"|"a;b"|#tag', "2((v / chase), (a / bi{1,2}g))"]
+    patterns = ["(n / dog :nmod:poss my)", '":)"|"a;b"|#tag', "2((v / chase), (a / bi+g))"]
     rules = RuleSet(tuple(rule(each, name=each, unless=["x", "y"]) for each in patterns))
     save_rules(rules, tmp_path / f"out{suffix}")
     posts = [post, *(Graph((Node(lemma),)) for lemma in (":)", "a;b", "#tag", ":"))]
     again = match_rules(load_rules(tmp_path / f"out{suffix}"), posts).matrix
     assert again.tolist() == match_rules(rules, posts).matrix.tolist()
     assert again.sum() == 5
+
+
+def test_warns_of_words_that_potato_will_miss(rule, caplog):
+    assert format_potato_tsv(RuleSet((rule(",", "a|!"),))) == "hate\t(u_0 / ,);(u_0 / a|!)\t\n"
+    assert caplog.messages == ["POTATO will never match '!', which starts with a symbol"]
 
 
 def test_writes_potatos_dialect(rule):
@@ -76,6 +81,7 @@ def test_writes_potatos_dialect(rule):
         ("a", {"action": "allow"}),
         ("(a / pos=NOUN)", {}),
         ("(a / (b|c)d)", {}),
+        ("path((a / b), (c / d{1,2}))", {}),
         ("a", {"unless": ["path((a / b), (c / d))"]}),
         ("(a / x :obj (b / y) :nsubj b)", {}),
     ],

@@ -25,7 +25,11 @@ def read_gold(
     label_column: str | None = None,
 ) -> tuple[list[Graph], list[str]]:
     """Rows that cannot be read or have no label are left out, with a warning."""
-    columns = {_LABEL: Column([_LABEL, "class"], required=True, override=label_column)}
+    columns = {
+        _LABEL: Column(
+            [_LABEL, "labels", "class", "category"], required=True, override=label_column
+        )
+    }
     graphs, gold, blank = [], [], 0
     for row in read_graphs(
         path, parser=parser, text_column=text_column, id_column=id_column, extra_columns=columns

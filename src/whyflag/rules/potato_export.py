@@ -14,8 +14,8 @@ from whyflag.rules.rule import Rule, RuleSet
 
 logger = logging.getLogger(__name__)
 
-# What would end a PENMAN symbol, a TSV cell's pattern or an operand.
-_RESERVED = re.compile(r'[\s()/:~"#;,]')
+# What would end a PENMAN symbol, or a pattern in a TSV cell.
+_RESERVED = re.compile(r'[\s()/:~"#;]')
 
 
 def format_potato_json(rules: RuleSet) -> str:
@@ -60,6 +60,9 @@ def _check(rule: Rule) -> None:
         raise RuleError("allow rules")
     if any(isinstance(each, Reach) for each in rule.unless):
         raise RuleError("operators among exceptions")
+    second = (n for each in rule.match if isinstance(each, Reach) for n in each.target.nodes)
+    if any("," in text for node in second for text in node.label.exact):
+        raise RuleError("commas in an operator's second pattern")
     undirected = (each for each in rule.match if isinstance(each, Reach) and not each.directed)
     if any(pattern.branches for each in undirected for pattern in operands(each)):
         raise RuleError("edges inside undirected")
@@ -101,8 +104,17 @@ def _spell(label: Label, *, role: bool = False) -> str:
         raise RuleError("RE2 classes such as \\p{L}")
     if not words and not regexes:
         raise RuleError("empty word lists")
+    # POTATO finds a word that starts with a symbol only if the label is exactly that word.
+    for word in words:
+        alone = len(words) == 1 and not regexes
+        if re.match(r"\W", word) and not (alone and _is_plain(word)):
+            logger.warning("POTATO will never match %r, which starts with a symbol", word)
     escaped = (REGEX_SYMBOL.sub(r"\\\g<0>", word) for word in words)
-    return "|".join(re.sub(r"\{\d*,\d*\}|\\?.", _hide, t, flags=re.S) for t in (*escaped, *regexes))
+    return "|".join(re.sub(r"\\?.", _hide, t, flags=re.S) for t in (*escaped, *regexes))
+
+
+def _is_plain(word: str) -> bool:
+    return not (REGEX_SYMBOL.search(word) or _RESERVED.search(word))
 
 
 def _hide(unit: re.Match[str]) -> str:
