@@ -1,12 +1,15 @@
 """The `whyflag` program. Command modules import heavy libraries inside their functions."""
 
+import logging
 import sys
 
 import typer
 
 from whyflag.cli import rules
+from whyflag.cli.check import check
 from whyflag.cli.parse import parse, train_parser
 from whyflag.cli.scan import scan
+from whyflag.cli.train import train
 from whyflag.errors import WhyflagError
 from whyflag.report.controls import show_controls
 
@@ -17,14 +20,24 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.callback()(lambda: None)  # Without one, typer drops the name of a lone command.
+app.command()(check)
 app.command()(scan)
+app.command()(train)
 app.command()(parse)
 app.command()(train_parser)
 app.add_typer(rules.app, name="rules")
 
 
+class _PlainFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return show_controls(record.getMessage())
+
+
 def main() -> None:
+    to_stderr = logging.StreamHandler()
+    to_stderr.setFormatter(_PlainFormatter())
+    logging.getLogger("whyflag").addHandler(to_stderr)
+    logging.getLogger("whyflag").setLevel(logging.INFO)
     try:
         app()
     except WhyflagError as error:

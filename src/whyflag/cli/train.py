@@ -1,0 +1,72 @@
+"""`whyflag train`."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whyflag.errors import InputError, WhyflagError
+
+
+def require_training() -> None:
+    if not all(map(find_spec, ("torch", "transformers", "onnx", "onnxscript", "sklearn"))):
+        raise WhyflagError('training needs its extra; in a clone, run pip install ".[train]"')
+
+
+def train(
+    corpus: Annotated[
+        str,
+        typer.Argument(help="A labelled file, a public corpus's name, or a recipe (.toml)."),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    base: Annotated[
+        str | None,
+        typer.Option(help="Start from `default`, a model folder or a Hugging Face encoder."),
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the posts.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(min=0, help="The encoder's.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Makes a run repeatable; 0 if not given.")
+    ] = None,
+    text_column: Annotated[str | None, typer.Option(help="The column with the posts.")] = None,
+    label_column: Annotated[str | None, typer.Option(help="The column with the labels.")] = None,
+    normal_label: Annotated[str | None, typer.Option(help="The label of harmless posts.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a model that is in the folder.")
+    ] = False,
+) -> None:
+    """Train a model. Repeat an interrupted command to resume it."""
+    require_training()
+    from whyflag.corpora.labelled import read_labelled
+    from whyflag.corpora.public.catalogue import CORPORA, measuring_texts
+
+    path = Path(corpus)
+    is_recipe = path.suffix == ".toml"
+    if path.is_file() and not is_recipe:
+        examples = read_labelled(
+            path, text_column=text_column, label_column=label_column, normal_label=normal_label
+        )
+        corpora = {path.name: examples}
+    elif corpus in CORPORA:
+        corpora = {corpus: list(CORPORA[corpus]())}
+    elif not is_recipe:
+        raise InputError(
+            f"{corpus!r} is neither a file nor one of the corpora {', '.join(CORPORA)}"
+        )
+
+    from whyflag.training.detector.recipe import Recipe
+    from whyflag.training.detector.train import train
+
+    if is_recipe:
+        recipe = Recipe.load(path)
+        corpora = {name: list(CORPORA[name]()) for name in recipe.corpora}
+    else:
+        recipe = Recipe.for_posts(sum(map(len, corpora.values())))
+    given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
+    schedule = replace(recipe.schedule, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+    recipe = replace(recipe, base=base or recipe.base, schedule=schedule)
+    forbidden = measuring_texts() if recipe.skip_measuring_texts else ()
+    train(corpora, recipe, output, forbidden=forbidden, overwrite=overwrite)
+    typer.echo(f"Wrote {output}; its README.md has the validation figures.", err=True)

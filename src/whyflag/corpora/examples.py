@@ -1,0 +1,37 @@
+"""A labelled post, which says no more than its corpus does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from whyflag.decision import NORMAL
+from whyflag.text.post import Span
+
+Split = Literal["train", "val", "test"]
+
+# A vote names every class that it leaves open: "not hate" may be offensive or normal.
+Vote = frozenset[str]
+Votes = Mapping[Vote, float]
+
+LABELS = ("hate", "offensive", NORMAL)
+HATE = Vote({"hate"})
+OFFENSIVE = Vote({"offensive"})
+HARMLESS = Vote({NORMAL})
+TOXIC = HATE | OFFENSIVE
+NOT_HATE = OFFENSIVE | HARMLESS
+ANYTHING = TOXIC | HARMLESS
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    votes: Votes  # shares that add up to 1
+    split: Split = "train"
+    # Each with the share of annotators who gave it; None where the corpus does not say.
+    targets: Mapping[str, float] | None = None
+    rationale: Mapping[Span, float] | None = None
+
+
+def harmful_share(votes: Votes) -> float:
+    """The share of votes that rule out `normal`."""
+    return sum(share for vote, share in votes.items() if NORMAL not in vote)

@@ -1,0 +1,110 @@
+"""Reads a user's labelled file."""
+
+import logging
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from whyflag.corpora.examples import LABELS, Example, Split, Vote
+from whyflag.corpora.posts import Column, Row, read_rows
+from whyflag.decision import NORMAL
+from whyflag.errors import InputError
+from whyflag.text.post import Span
+
+logger = logging.getLogger(__name__)
+
+MOST_CLASSES = 50
+
+_HARMLESS = re.compile(
+    r"normal|none|neither|neutral|ok|okay|fine|clean|safe|benign|harmless|no|not|false"
+    r"|no[nt]?[ _-].+|no[nt]?(hate|toxic|offensive|abusive).*"
+)
+_SPLITS: dict[str, Split] = {
+    "": "train", "train": "train", "training": "train",
+    "val": "val", "valid": "val", "validation": "val", "dev": "val",
+    "test": "test",
+}  # fmt: skip
+
+
+def read_labelled(
+    path: str | Path,
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    normal_label: str | None = None,
+) -> list[Example]:
+    """The file's posts, with its harmless class renamed `normal`.
+
+    Beside text and label it may have the columns `split`, `targets` and `rationale`.
+    A row that cannot be used is logged and left out.
+    """
+    columns = {
+        "label": Column(["label", "labels", "class", "category"], True, label_column),
+        "split": Column(["split"]),
+        "targets": Column(["targets", "target"]),
+        "rationale": Column(["rationale"]),
+    }
+    rows = []
+    for row in read_rows(path, text_column=text_column, extra_columns=columns):
+        if not isinstance(row, Row):
+            logger.warning(f"left out: {row.error}")
+        elif not row.extras["label"].strip():
+            logger.warning(f"left out: {row.place}: the label is empty")
+        else:
+            rows.append(row)
+
+    # "Spam" and "spam " are one class, under the spelling that comes first.
+    classes = {_key(row.extras["label"]): row.extras["label"].strip() for row in reversed(rows)}
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise InputError(
+            f"{path}: the label column holds {len(classes)} different labels, where 2 to "
+            f"{MOST_CLASSES} are needed; name the right column with --label-column"
+        )
+    classes |= {label: label for label in LABELS if label in classes}
+    classes[_harmless_class(path, classes, normal_label)] = NORMAL
+    return [_example(row, classes[_key(row.extras["label"])]) for row in rows]
+
+
+def _key(label: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", label.strip().casefold())
+
+
+def _harmless_class(path: str | Path, classes: Collection[str], named: str | None) -> str:
+    if named is not None:
+        found = [label for label in classes if label in (_key(named), NORMAL)]
+        found = found if _key(named) in classes else []
+    elif NORMAL in classes:
+        return NORMAL
+    else:
+        # Of three or more numbers, 0 is as often the worst class as the harmless one.
+        found = ["0"] if set(classes) == {"0", "1"} else list(filter(_HARMLESS.fullmatch, classes))
+    if len(found) != 1:
+        raise InputError(
+            f"{path}: cannot tell which one label is the harmless class; name one of "
+            f"{sorted(classes)} with --normal-label"
+        )
+    return found[0]
+
+
+def _example(row: Row, label: str) -> Example:
+    text, extras = row.post.text, row.extras
+    split = _SPLITS.get(_key(extras.get("split", "")))
+    if split is None:
+        raise InputError(f"{row.place}: {extras['split']!r} is no split; use train, val or test")
+    targets = None
+    if "targets" in extras:
+        targets = dict.fromkeys(_items(extras["targets"].casefold(), ",;|"), 1.0)
+    rationale: dict[Span, float] = {}
+    for phrase in _items(extras.get("rationale", ""), ";|"):
+        places = list(re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE))
+        if not places:
+            logger.warning(f"{row.place}: the rationale {phrase!r} is not in the post")
+        rationale |= {Span(*place.span()): 1.0 for place in places}
+    return Example(text, {Vote({label}): 1}, split, targets, rationale or None)
+
+
+def _items(cell: str, separators: str) -> list[str]:
+    """The items of a cell, which JSON and Parquet give as a list: `["a", "b"]`."""
+    if cell.startswith("[") and cell.endswith("]"):
+        cell, separators = cell[1:-1], ","
+    return [item for part in re.split(f"[{separators}]", cell) if (item := part.strip(" \t\"'"))]

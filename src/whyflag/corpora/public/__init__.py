@@ -1,0 +1,1 @@
+"""Readers for the public corpora, which live outside the package."""

@@ -1,0 +1,143 @@
+"""The encoder classifier: one pass gives the classes, the targeted groups and a score per word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from whyflag.errors import ModelError
+from whyflag.models.classifier import Floats
+from whyflag.models.folder import LEXICON, TOKENIZER, WEIGHTS, Manifest
+from whyflag.models.pieces import Pieces, windows
+from whyflag.models.runtime import Outputs, Runtime
+from whyflag.text.lexicon import Lexicon
+from whyflag.text.reading import Kind, Reader, Word
+
+# Each window of a long post is another chance of a false alarm, so their odds are divided by the
+# number of windows. The division stops here, so that padding cannot bury plain abuse.
+MOST_WINDOWS_DISCOUNTED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """One post's scores. Those of words and groups say why it is harmful, if it is."""
+
+    words: list[Word]
+    probabilities: Floats
+    unreadable: bool
+    _windows: list[slice]
+    _window_harm: Floats
+    _outputs: Sequence[Outputs]
+    _piece_counts: list[int]
+    _first_piece: int
+
+    def word_scores(self) -> Floats:
+        """From 0 to 1 for each of `words`; 0 for punctuation."""
+        scores = np.zeros(len(self.words))
+        for window, weight, outputs in zip(
+            self._windows, self._weights(), self._outputs, strict=True
+        ):
+            counts = np.array(self._piece_counts[window])
+            logits = outputs[1][self._first_piece : self._first_piece + counts.sum()]
+            means = np.add.reduceat(logits.astype(float), counts.cumsum() - counts) / counts
+            scores[window] = np.maximum(scores[window], weight * _sigmoid(means))
+        scores[[word.kind is Kind.MARK for word in self.words]] = 0
+        return scores
+
+    def group_scores(self) -> Floats:
+        """From 0 to 1 for each of the manifest's groups."""
+        logits = np.array(
+            [outputs[0][len(self.probabilities) :] for outputs in self._outputs], float
+        )
+        scores: Floats = (self._weights()[:, None] * _sigmoid(logits)).max(axis=0)
+        return scores
+
+    def _weights(self) -> Floats:
+        """How much each window counts: the harmless ones of a long post give no evidence."""
+        weights: Floats = self._window_harm / self._window_harm.max(initial=1e-300)
+        return weights
+
+
+class EncoderClassifier:
+    def __init__(self, folder: Path, *, threads: int | None = None) -> None:
+        self.manifest = Manifest.load(folder)
+        try:
+            self.lexicon = Lexicon.load(folder / LEXICON)
+            tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise ModelError(f"{folder} is damaged ({error}); copy the model again") from error
+        self._reader = Reader(self.lexicon)
+        self._pieces = Pieces(tokenizer, self.manifest.scripts)
+        self._runtime = Runtime(folder / WEIGHTS, threads=threads)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.manifest.labels
+
+    def predict_proba(self, texts: Sequence[str]) -> Floats:
+        rows = [prediction.probabilities for prediction in self.predict(texts)]
+        return np.array(rows).reshape(len(texts), len(self.labels))
+
+    def predict(self, texts: Sequence[str]) -> list[Prediction]:
+        posts, sequences, bounds = [], [], [0]
+        for text in texts:
+            words = self._reader.read(text)
+            plain = [word.plain for word in words]
+            pieces = self._pieces.of(plain)
+            stretches = (
+                windows(plain, pieces) if any(w.kind is not Kind.MARK for w in words) else []
+            )
+            sequences += [self._pieces.sequence(pieces[window]) for window in stretches]
+            posts.append((text, words, stretches, list(map(len, pieces))))
+            bounds.append(len(sequences))
+        outputs = self._runtime.run(sequences)
+        by_window = self._calibrated(outputs, [len(stretches) for _, _, stretches, _ in posts])
+        harm = by_window[:, :-1].sum(axis=1)
+        return [
+            Prediction(
+                words,
+                _combine(by_window[first:last]),
+                not text.isascii() and self._is_unreadable(words),
+                stretches,
+                harm[first:last],
+                outputs[first:last],
+                piece_counts,
+                len(self._pieces.opening),
+            )
+            for (text, words, stretches, piece_counts), (first, last) in zip(
+                posts, pairwise(bounds), strict=True
+            )
+        ]
+
+    def _calibrated(self, outputs: Sequence[Outputs], window_counts: list[int]) -> Floats:
+        """Each window's class probabilities."""
+        calibration, classes = self.manifest.calibration, len(self.labels)
+        logits = np.array([scores[:classes] for scores, _ in outputs], float).reshape(-1, classes)
+        logits = logits / calibration.temperature + (calibration.biases or 0)
+        siblings = [count for count in window_counts for _ in range(count)]
+        logits[:, -1] += np.log(np.minimum(siblings, MOST_WINDOWS_DISCOUNTED))
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def _is_unreadable(self, words: list[Word]) -> bool:
+        letters = "".join(word.plain for word in words if word.kind is Kind.WORD)
+        return 2 * self._pieces.unreadable_letters(letters) > sum(map(str.isalpha, letters))
+
+
+def _combine(by_window: Floats) -> Floats:
+    """A post is as grave as its gravest window; one with no words is normal."""
+    if len(by_window) == 1:
+        only: Floats = by_window[0]
+        return only
+    at_least_this_grave = by_window[:, :-1].cumsum(axis=1).max(axis=0, initial=0)
+    combined: Floats = np.diff(at_least_this_grave, prepend=0, append=1).clip(min=0)
+    return combined
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    scores: Floats = 1 / (1 + np.exp(-logits))
+    return scores

@@ -1,0 +1,80 @@
+"""Chooses a model's temperature, biases and thresholds on validation posts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from whyflag.models.classifier import Floats
+from whyflag.models.encoder import EncoderClassifier
+from whyflag.models.folder import Calibration
+from whyflag.training.detector.items import Item
+from whyflag.training.detector.objective import vote_losses
+
+# With fewer posts of a kind than this, a fitted value is worse than the plain one.
+LEAST_POSTS = 50
+THRESHOLDS = np.arange(20, 81) / 100
+
+
+def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
+    """`model` must be uncalibrated. Every corpus among `items` weighs the same."""
+    calibration = Calibration()
+    harmful = np.array([item.harm > 0.5 for item in items], dtype=bool)
+    if min(harmful.sum(), (~harmful).sum()) < LEAST_POSTS:
+        return calibration
+    sizes = Counter(item.source for item in items)
+    weights = np.array([1 / sizes[item.source] / len(sizes) for item in items])
+    predictions = model.predict([item.text for item in items])
+    logits = np.log(np.array([p.probabilities for p in predictions]).clip(min=1e-12))
+
+    temperature, biases = _fit_scaling(logits, items, weights, model.labels)
+    harm = 1 - torch.tensor(logits / temperature + biases).softmax(dim=1).numpy()[:, -1]
+    threshold = _best([_f1(harm >= least, harmful, weights) for least in THRESHOLDS])
+    calibration = Calibration(temperature=temperature, biases=biases, threshold=threshold)
+
+    marked = [
+        (prediction.word_scores(), np.array(item.marks) > 0)
+        for item, prediction, flagged in zip(items, predictions, harm >= threshold, strict=True)
+        if item.marks and flagged
+    ]
+    if len(marked) < LEAST_POSTS:
+        return calibration
+    agreement = [
+        float(np.mean([_f1(scores >= min(least, scores.max()), marks) for scores, marks in marked]))
+        for least in THRESHOLDS
+    ]
+    return replace(calibration, evidence_threshold=_best(agreement))
+
+
+def _fit_scaling(
+    logits: Floats, items: Sequence[Item], weights: Floats, labels: Sequence[str]
+) -> tuple[float, tuple[float, ...]]:
+    """The temperature and class biases under which the annotators' votes are likeliest."""
+    log_temperature = torch.zeros(1, dtype=torch.float64, requires_grad=True)
+    biases = torch.zeros(len(labels), dtype=torch.float64, requires_grad=True)
+    optimizer = torch.optim.LBFGS([log_temperature, biases], line_search_fn="strong_wolfe")
+    votes = [item.votes for item in items]
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        scaled = torch.tensor(logits) / log_temperature.exp() + biases
+        # The prior keeps both finite when the validation posts are all classed rightly.
+        prior = (log_temperature.square().sum() + biases.square().sum()) / len(items)
+        value = vote_losses(scaled, votes, labels) @ torch.tensor(weights) + prior
+        value.backward()
+        return value
+
+    optimizer.step(loss)
+    return round(log_temperature.exp().item(), 4), tuple(round(b, 4) for b in biases.tolist())
+
+
+def _f1(found: np.ndarray, wanted: np.ndarray, weights: Floats | float = 1.0) -> float:
+    both, total = (found & wanted) * weights, found * weights + wanted * weights
+    return float(2 * both.sum() / total.sum())
+
+
+def _best(scores: Sequence[float]) -> float:
+    """The threshold with the best score; of equals, the nearest to a half."""
+    return float(max(zip(scores, -abs(THRESHOLDS - 0.5), THRESHOLDS, strict=True))[2])
