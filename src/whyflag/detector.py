@@ -1,6 +1,6 @@
 """The detector: a model and its thresholds turn posts into decisions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,7 @@ from whyflag.models.folder import DEFAULT, find_model
 from whyflag.reasons import model_reason
 from whyflag.text.post import Post, refuse_oversized
 
-# `check_many` starts with one post, so the first decision comes at once, and doubles up to this.
+# A stream starts with one post, so that its first decision comes at once, and doubles up to this.
 POSTS_PER_CHUNK = 1024
 CHARACTERS_PER_CHUNK = 500_000
 
@@ -103,7 +103,7 @@ class Detector:
 
 def _chunks(posts: Iterable[str | Post]) -> Iterator[list[Post]]:
     chunk: list[Post] = []
-    most, characters = 1, 0
+    most, characters = POSTS_PER_CHUNK if isinstance(posts, Sized) else 1, 0
     for given in posts:
         try:
             post = _as_post(given)

@@ -1,6 +1,5 @@
 """Scores the rows of many files on several threads, and gives the results in order."""
 
-import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,12 +20,6 @@ class Checker(Protocol):
     """The part of `Detector` that a scan uses. It is called from several threads at once."""
 
     def check_many(self, posts: Iterable[Post], /) -> Iterator[Decision]: ...
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def read_files(

@@ -61,9 +61,10 @@ def scan(
     Exits 0 if every row was scored, 1 if some rows were not, and 2 if it could not run.
     """
     from whyflag.batch.results import Tally
-    from whyflag.batch.scan import read_files, scan_rows, usable_cores
+    from whyflag.batch.scan import read_files, scan_rows
     from whyflag.corpora.posts import source_name
     from whyflag.detector import Detector
+    from whyflag.models.runtime import usable_cores
     from whyflag.report.destination import open_destination
 
     output = None if output == Path("-") else output
