@@ -5,6 +5,7 @@ from typing import Any
 
 NORMAL = "normal"
 UNREADABLE_SCRIPT = "unreadable_script"
+SCORE_DIGITS = 4
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,19 +4,16 @@ from collections.abc import Iterable, Iterator, Sized
 from pathlib import Path
 from typing import Self
 
-from whyflag.decision import NORMAL, UNREADABLE_SCRIPT, Decision, Evidence
+from whyflag.decision import Decision
 from whyflag.errors import InputError
-from whyflag.models.encoder import EncoderClassifier, Prediction
+from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import DEFAULT, find_model
-from whyflag.reasons import model_reason
 from whyflag.text.post import Post, refuse_oversized
+from whyflag.verdict import ModelJudge
 
 # A stream starts with one post, so that its first decision comes at once, and doubles up to this.
 POSTS_PER_CHUNK = 1024
 CHARACTERS_PER_CHUNK = 500_000
-
-SCORE_DIGITS = 4
-TARGET_THRESHOLD = 0.4
 
 
 class Detector:
@@ -26,7 +23,8 @@ class Detector:
         if threshold is not None and not 0 < threshold <= 1:
             raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
         self.model = model
-        self.threshold = threshold or model.manifest.calibration.threshold
+        self._judge = ModelJudge(model, threshold=threshold)
+        self.threshold = self._judge.threshold
 
     @classmethod
     def load(
@@ -59,46 +57,7 @@ class Detector:
         if isinstance(posts, str):
             raise InputError("check_many takes many posts; use check for one")
         for chunk in _chunks(posts):
-            predictions = self.model.predict([post.text for post in chunk])
-            yield from map(self._decide, chunk, predictions)
-
-    def _decide(self, post: Post, prediction: Prediction) -> Decision:
-        probabilities = prediction.probabilities.tolist()
-        scores = {
-            c: round(p, SCORE_DIGITS) for c, p in zip(self.labels, probabilities, strict=True)
-        }
-        label, evidence, targets = NORMAL, [], []
-        if 1 - probabilities[-1] >= self.threshold:
-            label = max(self.labels[:-1], key=scores.__getitem__)
-            evidence = self._evidence(post.text, prediction)
-            targets = self._targets(prediction)
-        people = [self.model.manifest.groups[target] for target in targets]
-        return Decision(
-            id=post.id,
-            label=label,
-            scores=scores,
-            targets=targets,
-            evidence=evidence,
-            reason=model_reason(
-                label, post.text, evidence, people, unreadable=prediction.unreadable
-            ),
-            model=self.name,
-            warnings=[UNREADABLE_SCRIPT] if prediction.unreadable else [],
-        )
-
-    def _evidence(self, text: str, prediction: Prediction) -> list[Evidence]:
-        scores = prediction.word_scores().tolist()
-        least = min(self.model.manifest.calibration.evidence_threshold, max(scores))
-        return [
-            Evidence(word.start, word.end, text[word.start : word.end], round(score, SCORE_DIGITS))
-            for word, score in zip(prediction.words, scores, strict=True)
-            if score >= least
-        ]
-
-    def _targets(self, prediction: Prediction) -> list[str]:
-        scores = dict(zip(self.model.manifest.groups, prediction.group_scores(), strict=True))
-        named = (group for group, score in scores.items() if score >= TARGET_THRESHOLD)
-        return sorted(named, key=scores.__getitem__, reverse=True)
+            yield from self._judge.decide(chunk)
 
 
 def _chunks(posts: Iterable[str | Post]) -> Iterator[list[Post]]:
