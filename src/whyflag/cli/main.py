@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from whyflag.cli import rules
+from whyflag.cli import data, learning, rules
 from whyflag.cli.check import check
 from whyflag.cli.parse import parse, train_parser
 from whyflag.cli.scan import scan
@@ -25,7 +25,9 @@ app.command()(scan)
 app.command()(train)
 app.command()(parse)
 app.command()(train_parser)
+rules.app.add_typer(learning.app)
 app.add_typer(rules.app, name="rules")
+app.add_typer(data.app, name="data")
 
 
 class _PlainFormatter(logging.Formatter):

@@ -1,4 +1,4 @@
-"""`whyflag rules`: match, test, trace, compare, score, show and convert rule files."""
+"""`whyflag rules`: match, test, trace, compare, show and convert rule files."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from whyflag.cli.data import Json, TextColumn
 from whyflag.errors import InputError
 from whyflag.report.controls import show_controls
 
@@ -24,8 +25,6 @@ Rules = Annotated[Path, typer.Argument(metavar="RULES", help="TOML, or POTATO's 
 _FILE_HELP = "Posts as for scan, or graphs: .conllu, .amr, .penman or a table with a graph column."
 File = Annotated[str, typer.Argument(metavar="FILE", help=_FILE_HELP)]
 Case = Annotated[bool, typer.Option("--case-sensitive", help="Tell capitals from small letters.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-TextColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of posts.")]
 IdColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of ids.")]
 _PARSER_HELP = "What parses text: a parser's folder, stanza, stanza:LANGUAGE or amr:FOLDER."
 ParserName = Annotated[str, typer.Option(metavar="P", help=_PARSER_HELP)]
@@ -44,7 +43,7 @@ def match(
     from whyflag.rules.matcher import match_each
     from whyflag.syntax.inputs import GraphRow, in_chunks
 
-    rule_set = _load(rules, case_sensitive)
+    rule_set = load(rules, case_sensitive)
     failed = 0
     for chunk in in_chunks(_read(file, text_column, id_column, parser)):
         results = iter(match_each(rule_set, [r.graph for r in chunk if isinstance(r, GraphRow)]))
@@ -59,7 +58,7 @@ def match(
             failed += "error" in record
             print(json.dumps(record))
     if failed:
-        _say(
+        say(
             f"Rows that could not be matched: {failed}. Each has its error in the output.",
             aside=True,
         )
@@ -73,9 +72,9 @@ def test(rules: Rules, case_sensitive: Case = False, parser: ParserName = "defau
     from whyflag.rules.examples import run_examples
     from whyflag.syntax.inputs import NamedParser, graphs_of_texts
 
-    rule_set = _load(rules, case_sensitive)
+    rule_set = load(rules, case_sensitive)
     results = run_examples(rule_set, partial(graphs_of_texts, parser=NamedParser(parser)))
-    _say(format_examples(rule_set, results))
+    say(format_examples(rule_set, results))
     raise typer.Exit(0 if all(result.passed for result in results) else 1)
 
 
@@ -98,7 +97,7 @@ def why(
     from whyflag.rules.trace import trace_rule
     from whyflag.syntax.inputs import NamedParser, graphs_of_texts
 
-    rule_set = _load(rules, case_sensitive)
+    rule_set = load(rules, case_sensitive)
     chosen = rule_set.rules if rule is None else [rule_set.rules[rule_set.place(rule)]]
     if text is not None and file is None and post_id is None:
         graphs = graphs_of_texts([text], parser=NamedParser(parser))
@@ -115,7 +114,7 @@ def why(
     if as_json:
         print(json.dumps({"label": label, "rules": [trace.to_dict() for trace in traces]}))
     else:
-        _say("\n".join([*map(format_trace, traces), f"The rule set's label: {label}"]))
+        say("\n".join([*map(format_trace, traces), f"The rule set's label: {label}"]))
 
 
 @app.command()
@@ -135,7 +134,7 @@ def diff(
     from whyflag.rules.display import format_change
     from whyflag.syntax.inputs import in_chunks
 
-    before, after = _load(old, case_sensitive), _load(new, case_sensitive)
+    before, after = load(old, case_sensitive), load(new, case_sensitive)
     kinds = Counter({"gained": 0, "lost": 0, "relabelled": 0})
     posts = 0
     for chunk in in_chunks(_good(_read(file, text_column, id_column, parser, cached=True))):
@@ -143,49 +142,11 @@ def diff(
         posts += len(index)
         for change in diff_matches(match_rules(before, index), match_rules(after, index)):
             kinds[change.kind] += 1
-            _say(json.dumps(change.to_dict()) if as_json else format_change(change))
-    _say(
+            say(json.dumps(change.to_dict()) if as_json else format_change(change))
+    say(
         f"Posts: {posts:,}; " + ", ".join(f"{n:,} {kind}" for kind, n in kinds.items()),
         aside=as_json,
     )
-
-
-@app.command()
-def stats(
-    rules: Rules,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A table of labelled posts.")],
-    label_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of true labels.")
-    ] = None,
-    case_sensitive: Case = False,
-    as_json: Json = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    parser: ParserName = "default",
-) -> None:
-    """Give each rule's precision and recall, and the posts that no other rule catches."""
-    from whyflag.rules import match_rules
-    from whyflag.rules.display import format_scores
-    from whyflag.rules.gold import read_gold
-    from whyflag.rules.stats import score_labels, score_rules
-    from whyflag.syntax.inputs import NamedParser
-
-    rule_set = _load(rules, case_sensitive)
-    graphs, gold = read_gold(
-        file,
-        rule_set,
-        parser=NamedParser(parser, cached=True),
-        text_column=text_column,
-        id_column=id_column,
-        label_column=label_column,
-    )
-    matches = match_rules(rule_set, graphs)
-    by_rule, by_label = score_rules(matches, gold), score_labels(matches, gold)
-    if as_json:
-        scores = {"rules": by_rule, "labels": by_label}
-        print(json.dumps({"posts": len(gold), **scores}, default=lambda score: score.to_dict()))
-    else:
-        _say(format_scores(by_rule, by_label, Counter(gold)))
 
 
 @app.command()
@@ -193,7 +154,7 @@ def show(rules: Rules) -> None:
     """Print each rule as an English sentence."""
     from whyflag.rules.display import format_rules
 
-    _say(format_rules(_load(rules)))
+    say(format_rules(load(rules)))
 
 
 @app.command()
@@ -207,10 +168,10 @@ def convert(
     """Convert between whyflag's TOML and POTATO's JSON and TSV."""
     from whyflag.rules import save_rules
 
-    save_rules(_load(rules, case_sensitive), output, inputs=[rules])
+    save_rules(load(rules, case_sensitive), output, inputs=[rules])
 
 
-def _load(path: Path, case_sensitive: bool = False) -> "RuleSet":
+def load(path: Path, case_sensitive: bool = False) -> "RuleSet":
     from whyflag.rules import load_rules
 
     rules = load_rules(path)
@@ -237,8 +198,8 @@ def _good(rows: Iterable["GraphRow | BadRow"]) -> Iterator["GraphRow"]:
         if isinstance(row, GraphRow):
             yield row
         else:
-            _say(f"Left out: {row.error}", aside=True)
+            say(f"Left out: {row.error}", aside=True)
 
 
-def _say(text: str, *, aside: bool = False) -> None:
+def say(text: str, *, aside: bool = False) -> None:
     typer.echo(show_controls(text), err=aside)

@@ -1,0 +1,83 @@
+"""Which of a corpus's words a learned rule may hold."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+import regex
+
+from whyflag.rules.index import GraphIndex, Ints, Mask
+from whyflag.syntax.words import KINDS
+from whyflag.text.post import Span
+
+Rationale = Mapping[Span, float] | None
+
+_FUNCTION_CLASSES = {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ"}
+_WORDLIKE = regex.compile(r"(?!<\w+>$)(?=.*[\p{L}\p{Extended_Pictographic}])[^\s\p{Cc}]{1,40}|-")
+# A word explains a class if annotators mark at least this share of its uses in marked posts.
+_MARKED_ENOUGH = 0.5
+
+
+def encode(values: list[str], *, case_sensitive: bool = False) -> tuple[list[str], Ints]:
+    """The distinct values, folded as the matcher folds them and sorted, and each value's code."""
+    fold = str if case_sensitive else str.lower
+    folded = {value: fold(normalize("NFC", value)) for value in set(values)}
+    names = sorted(set(folded.values()))
+    places = {name: place for place, name in enumerate(names)}
+    codes = {value: places[name] for value, name in folded.items()}
+    return names, np.fromiter(map(codes.__getitem__, values), np.intp, len(values))
+
+
+class Words:
+    """The lemmas of an index. A word is known by its place in `names`."""
+
+    def __init__(self, index: GraphIndex) -> None:
+        self._index = index
+        self._nodes = [node for graph in index.graphs for node in graph.nodes]
+        self.names, self._codes = encode([node.label for node in self._nodes])
+
+    @cached_property
+    def of_node(self) -> Ints:
+        """The word at each node of the index; -1 at a post's hidden root."""
+        words = np.full(len(self._index.post_of), -1, np.intp)
+        words[self._index.is_word] = self._codes
+        return words
+
+    @cached_property
+    def usable(self) -> Mask:
+        """Words, emoji and AMR's negation; no mention, link, number or punctuation."""
+        return np.array(list(map(_is_usable, self.names)), np.bool_)
+
+    @cached_property
+    def content(self) -> Mask:
+        """Words that are mostly used in an open class, or that have no class."""
+        closed = [node.pos in _FUNCTION_CLASSES for node in self._nodes]
+        return np.bincount(self._codes, 1 - 2 * np.array(closed), len(self.names)) > 0
+
+    def among(self, words: Collection[str]) -> Mask:
+        folded = set(encode(list(words))[0])
+        return np.array([name in folded for name in self.names], np.bool_)
+
+    def marked(self, rationales: Sequence[Rationale], posts: Mask) -> Mask:
+        """The words that annotators tend to mark, in those of `posts` that have a rationale."""
+        balance = np.zeros(len(self.names))
+        for post in np.flatnonzero(posts).tolist():
+            if rationale := rationales[post]:
+                first = self._index.starts[post] + 1
+                for at, node in enumerate(self._index.graphs[post].nodes, first):
+                    balance[self.of_node[at]] += marked_share(node.span, rationale) - _MARKED_ENOUGH
+        return balance > 0
+
+
+def marked_share(word: Span | None, rationale: Mapping[Span, float]) -> float:
+    """The share of annotators who marked any part of a word."""
+    if word is None:
+        return 0
+    shares = (s for span, s in rationale.items() if span.start < word.end and word.start < span.end)
+    return max(shares, default=0)
+
+
+def _is_usable(word: str) -> bool:
+    kind = KINDS.fullmatch(word)
+    return bool(_WORDLIKE.fullmatch(word)) and not (kind and kind.lastgroup in ("link", "mention"))
