@@ -14,7 +14,7 @@ from anyascii import anyascii
 
 from whyflag.text.letters import LETTER, plain_letters, plain_punctuation, script_of
 from whyflag.text.lexicon import ANY_NAME, Lexicon
-from whyflag.text.spelling import LONGEST_WORD, Speller
+from whyflag.text.spelling import FAMILIAR_WORDS, LONGEST_WORD, Speller
 
 
 class Kind(Enum):
@@ -71,14 +71,19 @@ class Reader:
         words: list[Word] = []
         done = 0
         for found in _NOT_PROSE.finditer(text):
-            if found["mention"] and self._speller.unmask(found[0].lower()) in self._lexicon.abusive:
-                continue  # the @ stands for an a
+            if found["mention"] and self._spells_word(found[0]):
+                continue
             words += self._read_prose(text, done, found.start())
             if found["lone"]:
                 words += self._read_spaced(text, found.spans("lone"))
             done = found.end()
         words += self._read_prose(text, done, len(text))
         return self._tidy(text, words)
+
+    def _spells_word(self, mention: str) -> bool:
+        """Whether the @ stands for an a."""
+        word = self._speller.unmask(plain_letters(mention).lower()) or ""
+        return word in self._lexicon.abusive or self._lexicon.is_among(word, FAMILIAR_WORDS)
 
     def _read_prose(self, text: str, start: int, end: int) -> Iterator[Word]:
         for found in _CHUNK.finditer(text, start, end):
