@@ -46,7 +46,9 @@ class Drafter:
         words, size, found = subgraphs.words, subgraphs.size, subgraphs.found
         allowed = subgraphs.writable & (size <= settings.nodes)
         allowed &= subgraphs.count(words.among(settings.banned)) == 0
-        excepting = allowed & (size <= 2) & (subgraphs.count(words.usable) == size)
+        spelt_out = subgraphs.count(words.usable) == size
+        allowed &= spelt_out | settings.wildcards
+        excepting = allowed & spelt_out & (size <= 2)
         self._exceptions = found.where(
             (excepting & (subgraphs.count(words.content) > 0))[found.items]
         )

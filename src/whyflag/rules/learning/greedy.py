@@ -50,7 +50,7 @@ class Stakes:
 
 
 def pick(found: Occurrences, stakes: Stakes, *, most: int, support: int) -> tuple[list[int], Mask]:
-    """Up to `most` items that each gain more than a word costs, best first, and their weighed posts."""
+    """Up to `most` items that each pay for their node, best first, and their weighed posts."""
     found = found.where((stakes.weights > 0)[found.posts])
     found = found.frequent(stakes.positive, support)
     picked: list[int] = []

@@ -32,7 +32,7 @@ class GroupRecipe:
         try:
             fields = tomllib.loads(path.read_text(encoding="utf-8"))
             words = {key: _lemmas(text) for key, text in fields.pop("words").items()}
-            return cls(settings=Settings(**fields.pop("settings"), **words), **fields)
+            return cls(settings=Settings(**fields.pop("settings") | words), **fields)
         except (OSError, ValueError, TypeError, KeyError, AttributeError, InputError) as error:
             raise InputError(
                 f"{path} is no recipe for rule sets ({error}); start from recipes/rules.toml"

@@ -18,6 +18,8 @@ class Settings:
     # Whether a rule may have an `unless`, and whether it may require a second word anywhere.
     exceptions: bool = True
     companions: bool = True
+    # Whether a node may stand for any word.
+    wildcards: bool = True
     # No rule holds a `banned` word. A pattern needs a word that is neither `neutral`, `ambiguous`
     # nor a function word, or else two ambiguous ones.
     banned: frozenset[str] = frozenset()

@@ -46,7 +46,8 @@ class Subgraphs:
     @cached_property
     def size(self) -> Ints:
         """The number of nodes in each subgraph."""
-        return 1 + np.count_nonzero(self.parts[:, [arm[0] for arm in ARMS]] != OPEN, axis=1)
+        arms: Ints = (self.parts[:, [direction for direction, _, _ in ARMS]] != OPEN).sum(axis=1)
+        return 1 + arms
 
     @cached_property
     def writable(self) -> Mask:
