@@ -47,7 +47,8 @@ _WORD = regex.compile(
             _HASHTAG,
             r"<(?:number|percent|money|time|date|url|email|phone|censored)>",
             _EMOJI,
-            rf"(?i:(?:\w[\w-]{{0,63}}(?:\.[\w-]{{1,63}}){{0,4}})?\.(?:{_ENDINGS})\b)",
+            # Ignoring case, [\w-] would take "ff" as one letter or two, in exponential time.
+            rf"(?:\w[\w-]{{0,63}}(?:\.[\w-]{{1,63}}){{0,4}})?\.(?i:{_ENDINGS})\b",
             r"(?:alt|comp|misc|rec|sci|soc)(?:\.[a-z][a-z-]*+)++",  # newsgroups
             rf"(?i:(?:{_ABBREVIATIONS})\.(?!\.)|[wb]/(?:out|[oct])\b|w/)",
             r"\p{L}(?:\.\p{L}){1,8}(?!\w)(?:\.(?!\.))?|^[A-HJ-Z]\.$",
