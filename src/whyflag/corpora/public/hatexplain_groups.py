@@ -72,7 +72,8 @@ class GroupTask:
         return {span: n / len(masks) for span, n in marked if n} or None
 
     def check_target(self, posts: Iterable[HatexplainPost]) -> None:
-        groups = {target for post in posts for target in mentions(post)} - {_NOBODY}
+        named = (each.targets for post in posts for each in post.annotations)
+        groups = set().union(*named) - {_NOBODY}
         if self.target is not None and not any(map(self._is_target, groups)):
             choices = ", ".join(sorted(map(str.lower, groups)))
             raise InputError(f"HateXplain has no target {self.target!r}; choose from: {choices}")

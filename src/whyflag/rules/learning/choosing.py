@@ -58,7 +58,7 @@ class Chooser:
                 break
         else:
             logger.warning(
-                f"Rules for {label!r} reach a precision of only {right / total:.2f} "
+                f"Rules for {label!r} reach a precision of only {right / total:.3f} "
                 "in cross-validation; expect that on new posts"
             )
 

@@ -91,19 +91,21 @@ class Drafter:
 
     def widened(self, draft: Draft, stakes: Stakes) -> Draft:
         """With alternatives for one word, if the draft has no conditions that they would share."""
-        if draft.companions or draft.exceptions:
+        if draft.companions or draft.exceptions or self._settings.alternatives == 1:
             return draft
         posts = self.posts(draft)
+        rest = stakes.within(~posts)
         # Much weaker words wait for a rule of their own, where they can have conditions.
-        right, total = stakes.weigh(posts)
-        rest = replace(stakes, bar=(stakes.bar + right / total) / 2).within(~posts)
+        least = (stakes.bar + np.divide(*stakes.weigh(posts))) / 2
         options = []
         for column in WORD_COLUMNS:
             if self._subgraphs.parts[draft.main[0], column] != OPEN:
                 siblings = self._subgraphs.siblings(draft.main[0], column)
                 found = self._seeds.where(siblings[self._seeds.items])
+                items, right, total = rest.tally(found)
+                siblings[items[right < least * total]] = False
                 more, caught = pick(
-                    found,
+                    found.where(siblings[found.items]),
                     rest,
                     most=self._settings.alternatives - 1,
                     support=self._settings.support,

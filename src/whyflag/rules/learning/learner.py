@@ -44,6 +44,8 @@ def learn_rules(
             f"the training posts have only the labels {sorted(sizes)}; "
             "label both harmful and harmless posts, in the train split"
         )
+    if rationales is not None and not any(rationales):
+        raise InputError("no post has a rationale; add a rationale column, or learn without them")
     weight = np.ones(len(labels)) if weights is None else np.array(weights, np.float64)
     weight *= [label is not None for label in labels]
     rules: list[Rule] = []
@@ -78,7 +80,7 @@ def free_name(stem: str, rules: Sequence[Rule]) -> str:
     """The first of `women-01`, `women-02`, ... that no rule has. Names never hold a rule's words,
     since decisions print them.
     """
-    stem = "-".join(re.findall(r"\w+", stem.lower())) or "rule"
+    stem = "-".join(re.findall(r"[^\W\d]\w*", stem.lower())) or "rule"
     names = (f"{stem}-{number:02}" for number in range(1, len(rules) + 2))
     taken = {rule.name for rule in rules}
     return next(name for name in names if name not in taken)

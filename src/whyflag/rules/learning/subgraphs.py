@@ -13,6 +13,7 @@ from whyflag.rules.learning.occurrences import Occurrences
 from whyflag.rules.learning.words import Words, encode
 from whyflag.rules.lexer import INVERSE
 from whyflag.rules.pattern import ANY, Branch, Label, Pattern
+from whyflag.syntax.graph import ROOT_LABEL
 
 # The columns of `Subgraphs.parts`. An arm is a direction, a relation and a word.
 CENTRE = 0
@@ -51,8 +52,9 @@ class Subgraphs:
 
     @cached_property
     def writable(self) -> Mask:
-        """False where a relation's own name ends in `-of`, which a pattern would read reversed."""
-        fine = np.array([*(not name.endswith(INVERSE) for name in self.relations), True])
+        """False for a relation that means something else in a pattern: `root`, or any `...-of`."""
+        plain = (name != ROOT_LABEL and not name.endswith(INVERSE) for name in self.relations)
+        fine = np.array([*plain, True])
         return np.asarray(fine[self.parts[:, [relation for _, relation, _ in ARMS]]].all(axis=1))
 
     def count(self, words: Mask) -> Ints:

@@ -60,14 +60,17 @@ class Words:
         return np.array([name in folded for name in self.names], np.bool_)
 
     def marked(self, rationales: Sequence[Rationale], posts: Mask) -> Mask:
-        """The words that annotators tend to mark, in those of `posts` that have a rationale."""
+        """The words that annotators tend to mark, in those of `posts` that have a rationale.
+
+        If none has, nothing speaks against any word.
+        """
         balance = np.zeros(len(self.names))
         for post in np.flatnonzero(posts).tolist():
             if rationale := rationales[post]:
                 first = self._index.starts[post] + 1
                 for at, node in enumerate(self._index.graphs[post].nodes, first):
                     balance[self.of_node[at]] += marked_share(node.span, rationale) - _MARKED_ENOUGH
-        return balance > 0
+        return (balance > 0) | ~balance.any()
 
 
 def marked_share(word: Span | None, rationale: Mapping[Span, float]) -> float:
