@@ -1,15 +1,24 @@
-"""The detector: a model and its thresholds turn posts into decisions."""
+"""The detector: a model, rules and a threshold turn posts into decisions."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from whyflag.decision import Decision
-from whyflag.errors import InputError
+import numpy as np
+
+from whyflag.decision import NORMAL, Decision
+from whyflag.errors import InputError, ModelError
+from whyflag.models.classifier import Floats
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import DEFAULT, find_model
+from whyflag.ruling import NoModel, overrule
+from whyflag.shipped import SHIPPED, ShippedRules
 from whyflag.text.post import Post, refuse_oversized
 from whyflag.verdict import ModelJudge
+
+if TYPE_CHECKING:
+    from whyflag.rules.finder import Findings, RuleFinder
 
 # A stream starts with one post, so that its first decision comes at once, and doubles up to this.
 POSTS_PER_CHUNK = 1024
@@ -17,47 +26,118 @@ CHARACTERS_PER_CHUNK = 500_000
 
 
 class Detector:
-    """Decides on posts. Safe to share between threads."""
+    """Decides on posts. It is a `Classifier` too, and safe to share between threads."""
 
-    def __init__(self, model: EncoderClassifier, *, threshold: float | None = None) -> None:
-        if threshold is not None and not 0 < threshold <= 1:
-            raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
-        self.model = model
-        self._judge = ModelJudge(model, threshold=threshold)
-        self.threshold = self._judge.threshold
+    def __init__(
+        self,
+        judge: ModelJudge | NoModel,
+        *,
+        rules: "RuleFinder | None" = None,
+        shipped: ShippedRules | None = None,
+    ) -> None:
+        self._judge, self._rules, self._shipped = judge, rules, shipped
+        self.name = judge.name
+        self.threshold = judge.threshold
+        harmful = dict.fromkeys([*judge.labels[:-1], *(rules.labels if rules else ())])
+        self.labels: tuple[str, ...] = (*harmful, NORMAL)
 
     @classmethod
     def load(
         cls,
         model: str | Path = DEFAULT,
         *,
+        rules: str | Path | Iterable[str | Path] | None = None,
+        shipped_rules: bool = True,
         threshold: float | None = None,
         threads: int | None = None,
     ) -> Self:
-        """Open the embedded model or a model folder.
+        """Open the embedded model, a model folder or a rule file.
 
-        A post is flagged when the probability that it is not normal reaches `threshold`.
+        `rules` are one or more rule files, which overrule the model. The embedded model also cites
+        whyflag's own rules, unless `shipped_rules` is off.
+        A model flags a post when the probability that it is not normal reaches `threshold`.
         `threads` bounds the cores that one call uses.
         """
-        return cls(EncoderClassifier(find_model(model), threads=threads), threshold=threshold)
+        if threshold is not None and not 0 < threshold <= 1:
+            raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
+        files = [rules] if isinstance(rules, str | Path) else list(rules or ())
+        if _is_rule_file(model):
+            return cls(NoModel(Path(model).name), rules=_finder([model, *files], threads))
+        classifier = EncoderClassifier(find_model(model), threads=threads)
+        cites = shipped_rules and model == DEFAULT
+        return cls(
+            ModelJudge(classifier, threshold=threshold),
+            rules=_finder(files, threads) if files else None,
+            shipped=ShippedRules(SHIPPED, threads=threads) if cites else None,
+        )
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        return self.model.labels
-
-    @property
-    def name(self) -> str:
-        return self.model.manifest.name
+    def model(self) -> EncoderClassifier:
+        """The model alone, without any rule."""
+        if isinstance(self._judge, NoModel):
+            raise ModelError(f"{self.name} holds rules and no model; give a model folder")
+        return self._judge.model
 
     def check(self, post: str | Post) -> Decision:
         return next(self.check_many([post]))
 
     def check_many(self, posts: Iterable[str | Post]) -> Iterator[Decision]:
         """A decision for each post, lazily and in order."""
+        for outcome in self.check_each(posts):
+            if isinstance(outcome, InputError):
+                raise outcome
+            yield outcome
+
+    def check_each(self, posts: Iterable[str | Post]) -> Iterator[Decision | InputError]:
+        """As `check_many`, but a post on which a rule cannot be run gives its error and no stop."""
         if isinstance(posts, str):
             raise InputError("check_many takes many posts; use check for one")
-        for chunk in _chunks(posts):
-            yield from self._judge.decide(chunk)
+        for chunk in filter(None, _chunks(posts)):
+            yield from self._decide(chunk)
+
+    def predict_proba(self, texts: Sequence[str]) -> Floats:
+        """The `scores` of each decision, in the order of `labels`."""
+        rows = [list(decision.scores.values()) for decision in self.check_many(texts)]
+        return np.array(rows).reshape(len(texts), len(self.labels))
+
+    def _decide(self, posts: list[Post]) -> Sequence[Decision | InputError]:
+        decisions = self._judge.decide(posts)
+        if self._rules is None:
+            return self._cite(posts, decisions)
+        found = self._rules.find(posts, contested=[decision.flagged for decision in decisions])
+        outcomes: dict[int, Decision | InputError] = {}
+        touched: dict[int, Findings] = {}
+        untouched = []
+        for at, findings in enumerate(found):
+            if isinstance(findings, InputError):
+                outcomes[at] = findings
+            elif findings.flags or findings.allows:
+                touched[at] = findings
+            else:
+                untouched.append(at)
+        cases = [(posts[at], decisions[at], findings) for at, findings in touched.items()]
+        ruled = overrule(self._judge, cases)
+        # A shipped rule could point at the very words that the user's rules allow.
+        cited = self._cite([posts[at] for at in untouched], [decisions[at] for at in untouched])
+        for at, decision in zip([*touched, *untouched], [*ruled, *cited], strict=True):
+            scores = {label: decision.scores.get(label, 0.0) for label in self.labels}
+            outcomes[at] = replace(decision, scores=scores)
+        return [outcomes[at] for at in range(len(posts))]
+
+    def _cite(self, posts: list[Post], decisions: list[Decision]) -> list[Decision]:
+        return self._shipped.cite(posts, decisions) if self._shipped else decisions
+
+
+def _is_rule_file(model: str | Path) -> bool:
+    path = Path(model)
+    return model != DEFAULT and not path.is_dir() and (path.is_file() or path.suffix == ".toml")
+
+
+def _finder(files: Sequence[str | Path], threads: int | None) -> "RuleFinder":
+    # A detector without rules should not wait for the rule language to load.
+    from whyflag.rules.finder import RuleFinder
+
+    return RuleFinder.load(files, threads=threads)
 
 
 def _chunks(posts: Iterable[str | Post]) -> Iterator[list[Post]]:

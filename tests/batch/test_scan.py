@@ -12,7 +12,7 @@ from whyflag.text.post import Post
 
 
 class Echo:
-    def check_many(self, posts):
+    def check_each(self, posts):
         for post in posts:
             yield Decision(id=post.id, label="normal", scores={}, reason=post.text, model="echo")
 
@@ -52,7 +52,7 @@ def test_a_quiet_source_gets_its_decisions_at_once():
 
 def test_a_failed_worker_ends_the_scan_and_says_where():
     class Failing:
-        def check_many(self, posts):
+        def check_each(self, posts):
             raise MemoryError
 
     with pytest.raises(ModelError, match=r"posts\.csv: .*id '7'.*MemoryError"):

@@ -20,7 +20,7 @@ class Detector:
     def load(cls, model, **options):
         return cls()
 
-    def check_many(self, posts):
+    def check_each(self, posts):
         for post in posts:
             label = "offensive" if "fool" in post.text else "normal"
             warnings = [] if post.text.isascii() else ["unreadable_script"]

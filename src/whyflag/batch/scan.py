@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 0.05
 class Checker(Protocol):
     """The part of `Detector` that a scan uses. It is called from several threads at once."""
 
-    def check_many(self, posts: Iterable[Post], /) -> Iterator[Decision]: ...
+    def check_each(self, posts: Iterable[Post], /) -> Iterator[Decision | InputError]: ...
 
 
 def read_files(
@@ -72,7 +72,7 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
     """One worker's job. It reads and writes nothing, so any executor can run it."""
     posts = [row for _, row in chunk if isinstance(row, Post)]
     try:
-        decisions = iter(list(detector.check_many(posts)))
+        outcomes = iter(list(detector.check_each(posts)))
     except Exception as error:
         file, first = chunk[0]
         raise ModelError(
@@ -80,6 +80,12 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
             f"({type(error).__name__}: {error}); if memory ran out, use fewer --workers"
         ) from error
     return [
-        Result(file, row.text, next(decisions)) if isinstance(row, Post) else Result(file, "", row)
+        _result(file, row, next(outcomes)) if isinstance(row, Post) else Result(file, "", row)
         for file, row in chunk
     ]
+
+
+def _result(file: str, post: Post, outcome: Decision | InputError) -> Result:
+    if isinstance(outcome, Decision):
+        return Result(file, post.text, outcome)
+    return Result(file, "", BadRow(post.id or "", file, str(outcome)))

@@ -5,19 +5,22 @@ from typing import Annotated
 
 import typer
 
+from whyflag.cli import options
+
 
 def check(
     text: Annotated[str, typer.Argument(help="The post. Put -- before one that starts with -.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the decision as JSON.")] = False,
-    model: Annotated[str, typer.Option(metavar="M", help="A model's name or folder.")] = "default",
-    threshold: Annotated[
-        float | None, typer.Option(metavar="T", help="Flag posts from this probability up.")
-    ] = None,
+    model: options.Model = "default",
+    rules: options.Rules = None,
+    shipped_rules: options.ShippedRules = True,
+    threshold: options.Threshold = None,
 ) -> None:
     """Decide on one post and show the words that decided it. Exits 0 whatever the verdict."""
     from whyflag.detector import Detector
 
-    decision = Detector.load(model, threshold=threshold).check(text)
+    detector = Detector.load(model, rules=rules, shipped_rules=shipped_rules, threshold=threshold)
+    decision = detector.check(text)
     if as_json:
         print(json.dumps(decision.to_dict()))
     else:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whyflag.cli import options
 from whyflag.errors import InputError
 from whyflag.report.controls import show_controls
 from whyflag.report.formats import Format, ScanInfo, format_of, writer_for
@@ -51,10 +52,10 @@ def scan(
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: all.")
     ] = None,
-    model: Annotated[str, typer.Option(metavar="M", help="A model's name or folder.")] = "default",
-    threshold: Annotated[
-        float | None, typer.Option(metavar="T", help="Flag posts from this probability up.")
-    ] = None,
+    model: options.Model = "default",
+    rules: options.Rules = None,
+    shipped_rules: options.ShippedRules = True,
+    threshold: options.Threshold = None,
 ) -> None:
     """Decide on every post in one or many files, in order.
 
@@ -70,13 +71,15 @@ def scan(
     output = None if output == Path("-") else output
     kind = output_format or format_of(output)
     tally = Tally()
-    with _ending_cleanly(), open_destination(output, files) as out:
+    with _ending_cleanly(), open_destination(output, [*files, model, *(rules or ())]) as out:
         if kind is Format.PARQUET and out.isatty():
             raise InputError("Parquet cannot be shown on a terminal; add -o decisions.parquet")
         rows = read_files(
             files, text_column=text_column, id_column=id_column, input_format=input_format
         )
-        detector = Detector.load(model, threshold=threshold, threads=1)
+        detector = Detector.load(
+            model, rules=rules, shipped_rules=shipped_rules, threshold=threshold, threads=1
+        )
         info = ScanInfo(detector.name, detector.labels, [source_name(file) for file in files])
         with (
             closing(scan_rows(detector, rows, workers=workers or usable_cores())) as chunks,

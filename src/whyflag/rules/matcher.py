@@ -1,9 +1,9 @@
 """Runs rules over an index of posts, and reports where they fire and on which words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from whyflag.rules.rule import Rule, RuleSet, Shown
 from whyflag.rules.search import Search
 from whyflag.syntax.graph import Graph
 from whyflag.text.post import Span
+
+Found = TypeVar("Found")
 
 
 class Match(NamedTuple):
@@ -85,6 +87,15 @@ class RuleMatches:
                 found.append(Match(place, nodes, tokens, index.graphs[post].spans(tokens)))
         return found
 
+    def named(self, post: int) -> set[int]:
+        """The tokens of all matches in one post, less those that only a wildcard took."""
+        naming = [
+            {node.variable for side in operands(each) for node in side.nodes if node.names_word}
+            for each in self.rule.match
+        ]
+        found = self.matches(post)
+        return {token for each in found for v, token in each.nodes if v in naming[each.pattern]}
+
     def _shown_nodes(self, shown: Shown) -> list[Ints]:
         nodes = []
         for condition, rows in zip(self.rule.match, self._tables, strict=True):
@@ -125,17 +136,29 @@ class Matches:
         flags = self.matrix & ~allowing
         contested = flags.any(axis=1) & self.matrix[:, allowing].any(axis=1)
         for post in np.flatnonzero(contested).tolist():
-            cleared = self.cleared(post)
-            for place in np.flatnonzero(flags[post]):
-                flags[post, place] = bool(uncleared(self.by_rule[place].matches(post), cleared))
+            for place, left in self.standing(post).items():
+                flags[post, place] = bool(left)
         return flags
 
-    def cleared(self, post: int) -> set[int]:
-        """The tokens that `allow` rules match in a post."""
-        allowing = (found for found in self.by_rule if found.rule.action == "allow")
-        return {
-            token for found in allowing for each in found.matches(post) for token in each.tokens
+    def standing(self, post: int) -> dict[int, list[Match]]:
+        """By place, what `allow` rules leave of the matches of each `flag` rule that fires."""
+        firing = {
+            place: self.by_rule[place] for place in np.flatnonzero(self.matrix[post]).tolist()
         }
+        allowing = [found for found in firing.values() if found.rule.action == "allow"]
+        matched = {t for found in allowing for each in found.matches(post) for t in each.tokens}
+        cleared = self.cleared(post)
+        # What a wildcard took is excused only where the `flag` rule has a wildcard too.
+        return {
+            place: uncleared(found.matches(post), cleared | (matched - found.named(post)))
+            for place, found in firing.items()
+            if found.rule.action == "flag"
+        }
+
+    def cleared(self, post: int) -> set[int]:
+        """The tokens that `allow` rules name in a post."""
+        allowing = (found for found in self.by_rule if found.rule.action == "allow")
+        return {token for found in allowing for token in found.named(post)}
 
     def labels(self) -> list[str]:
         """For each post, the label of the first `flag` rule that stands, or `normal`."""
@@ -177,15 +200,22 @@ def match_rules(rules: RuleSet, posts: GraphIndex | Iterable[Graph]) -> Matches:
 
 
 def match_each(rules: RuleSet, graphs: Sequence[Graph]) -> Sequence[list[Firing] | MatchLimitError]:
-    """Each post's firings, or the error in their place, so that one post cannot fail the rest."""
+    """Each post's firings, or the error in their place."""
+    return within_limit(lambda some: match_rules(rules, some).firings(), graphs)
+
+
+def within_limit(
+    match: Callable[[Sequence[Graph]], Sequence[Found]], graphs: Sequence[Graph]
+) -> Sequence[Found | MatchLimitError]:
+    """What `match` gives for each post, or the error, so that one post cannot fail the rest."""
     try:
-        return match_rules(rules, graphs).firings()
+        return match(graphs)
     except MatchLimitError as error:
         if len(graphs) == 1:
             # Without its traceback, which holds the tables that grew too large.
             return [MatchLimitError(str(error), error.post)]
     middle = len(graphs) // 2
-    return [*match_each(rules, graphs[:middle]), *match_each(rules, graphs[middle:])]
+    return [*within_limit(match, graphs[:middle]), *within_limit(match, graphs[middle:])]
 
 
 def could_fire(rule: Rule, index: GraphIndex, *, case_sensitive: bool = False) -> Mask:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from unicodedata import normalize
 
+from whyflag.rules.regexes import compile_for_lines
 from whyflag.syntax.graph import ROOT_LABEL
 
 WILDCARD = ".*"
@@ -37,6 +38,11 @@ class Label:
     @property
     def is_wildcard(self) -> bool:
         return WILDCARD in self.regexes
+
+    @cached_property
+    def takes_any_word(self) -> bool:
+        """Whether it is a wildcard under any spelling, such as `.+`: it accepts a made-up word."""
+        return any(compile_for_lines(regex).search(b"qzxjv") for regex in self.regexes)
 
     @cached_property
     def all_words(self) -> tuple[str, ...]:
@@ -88,6 +94,11 @@ class Pattern:
         """Each field that this node constrains, with its label."""
         labels = zip(FIELDS, (self.label, self.pos, self.form), strict=True)
         return tuple((field, label) for field, label in labels if not label.is_wildcard)
+
+    @property
+    def names_word(self) -> bool:
+        """Whether this node says which word it wants. A word class alone does not."""
+        return not (self.label.takes_any_word and self.form.takes_any_word)
 
     @cached_property
     def nodes(self) -> tuple["Pattern", ...]:
