@@ -144,8 +144,8 @@ def test_a_flags_wildcard_falls_with_an_allows(detector):
 
 
 def test_hate_stands_when_allowed_words_are_only_half_of_it(detector):
-    decision = detector(LAB_RAT).check("Refugees are lab rats.")
-    assert (decision.label, shown(decision)) == ("hate", [("Refugees", "model")])
+    post = Post("Refugees are lab rats.")
+    assert detector(LAB_RAT).check(post) == StandIn().on(post)
 
 
 def test_weaker_words_fall_with_the_allowed_ones(detector):

@@ -78,19 +78,20 @@ def _allowed(
     judge: ModelJudge, post: Post, own: Decision, found: "Findings", rest: Decision
 ) -> Decision:
     """The decision on a flagged post, given the model's on the `rest` without the allowed words."""
-    left = _outside(own.evidence, found.cleared())
-    if rest.flagged:
-        evidence = [replace(word, text=post.text[word.start : word.end]) for word in rest.evidence]
-        decision = replace(rest, evidence=evidence, model_scores=own.scores)
-    elif _still_objects(own, left):
-        decision = replace(own, evidence=left)
-    else:
-        decision = replace(rest, model_scores=own.scores, warnings=own.warnings)
-        return _cleared(post, decision, found.allows)
-    people = [judge.model.manifest.groups[target] for target in decision.targets]
-    reason = model_reason(decision.label, post.text, decision.evidence, people, unreadable=False)
+    if not rest.flagged:
+        if _still_objects(own, _outside(own.evidence, found.cleared())):
+            return own
+        normal = replace(rest, model_scores=own.scores, warnings=own.warnings)
+        return _cleared(post, normal, found.allows)
+    evidence = [replace(word, text=post.text[word.start : word.end]) for word in rest.evidence]
+    people = [judge.model.manifest.groups[target] for target in rest.targets]
+    reason = model_reason(rest.label, post.text, evidence, people, unreadable=False)
     return replace(
-        decision, rules=_names(found.allows), reason=despite(reason, found.allows[0].rule)
+        rest,
+        evidence=evidence,
+        rules=_names(found.allows),
+        reason=despite(reason, found.allows[0].rule),
+        model_scores=own.scores,
     )
 
 
