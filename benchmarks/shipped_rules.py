@@ -132,6 +132,7 @@ def speed(detector, size, repeats):
     some = texts[:1000]
     hateful = [t for t, d in zip(some, detector.check_many(some), strict=True) if d.label == "hate"]
     for name, each in ("without", Detector.load(shipped_rules=False)), ("with", detector):
+        list(each.check_many(hateful))  # both start with their caches warm
         began = time.process_time()
         for text in hateful:
             each.check(text)
