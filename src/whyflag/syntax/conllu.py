@@ -69,7 +69,7 @@ def read_lines(path: Path | str) -> Iterator[str]:
     piped = str(path) == "-"
     try:
         source = sys.stdin.fileno() if piped else path
-        with open(source, encoding="utf-8-sig", closefd=not piped) as lines:  # noqa: PTH123
+        with open(source, encoding="utf-8-sig", closefd=not piped) as lines:
             yield from lines
     except UnicodeDecodeError:
         raise ConlluError(f"{path} is not UTF-8, which CoNLL-U must be; convert it") from None

@@ -24,8 +24,7 @@ def best_tree(scores: NDArray[np.floating]) -> list[int]:
     np.fill_diagonal(graph, -np.inf)
     # A toll that no tree can earn back makes the best tree use the root only once.
     graph[1:, ROOT] = scores.diagonal().astype(float) - (size * float(np.ptp(scores)) + 1)
-    heads = _best_arborescence(graph)[1:].tolist()
-    return heads
+    return [int(head) for head in _best_arborescence(graph)[1:]]
 
 
 def _best_arborescence(graph: NDArray[np.float64]) -> NDArray[np.intp]:

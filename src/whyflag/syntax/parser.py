@@ -145,7 +145,7 @@ class UDParser:
         if run.is_sentence and not more_follows:
             ends = [len(scores.tags)]
         else:
-            ends = sentence_ends(scores.starts, scores.arcs, more_follows=more_follows)
+            ends = sentence_ends(scores.starts, more_follows=more_follows)
         for first, end in zip([0, *ends], ends, strict=False):
             run.trees.append(list(self._tree(run, scores, first, end)))
         run.done += ends[-1]

@@ -41,9 +41,9 @@ _REPEATS = re.compile(r"(\D)\1\1+")
 class PieceEncoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._open, self._close, self._unknown, self.mask = (
-            int(tokenizer.token_to_id(name)) for name in ("[CLS]", "[SEP]", "[UNK]", "[MASK]")
-        )
+        ids: dict[str, int] = tokenizer.get_vocab()
+        self._open, self._close = ids["[CLS]"], ids["[SEP]"]
+        self._unknown, self.mask = ids["[UNK]"], ids["[MASK]"]
         self._remembered = lru_cache(maxsize=100_000)(self._encode_form)
 
     def encode_word(self, form: str, *, joined: bool) -> tuple[int, ...]:

@@ -26,9 +26,7 @@ def split_paragraphs(text: str, words: Sequence[Span]) -> Iterator[Sequence[Span
         yield words[first:]
 
 
-def sentence_ends(
-    starts: NDArray[np.floating], arcs: NDArray[np.floating], *, more_follows: bool
-) -> list[int]:
+def sentence_ends(starts: NDArray[np.floating], *, more_follows: bool) -> list[int]:
     """Where each whole sentence in a window of words ends.
 
     `starts` are the log-odds that a word starts a sentence. When more text follows, the window's

@@ -17,7 +17,7 @@ Table = dict[str, dict[str, str]]
 _IRREGULAR = {
     "NOUN": (
         "lice:louse mice:mouse geese:goose oxen:ox fungi:fungus larvae:larva bacteria:bacterium "
-        "goyim:goy goyims:goy womens:woman mens:man womyn:woman"
+        "goyim:goy goyims:goy womens:woman mens:man womyn:woman teeth:tooth feet:foot"
     ),
     "VERB": (
         "slain:slay slew:slay bred:breed bled:bleed spat:spit stank:stink stunk:stink swung:swing "
@@ -25,20 +25,31 @@ _IRREGULAR = {
         "shat:shit bitten:bite torn:tear tore:tear swore:swear sworn:swear froze:freeze "
         "frozen:freeze forbade:forbid forgave:forgive forgiven:forgive sank:sink sunk:sink "
         "swam:swim shrank:shrink dug:dig hid:hide spun:spin burnt:burn woke:wake stole:steal "
-        "goin:go doin:do dying:die dyin:die lying:lie lyin:lie tying:tie"
+        "goin:go doin:do dying:die dyin:die lying:lie lyin:lie tying:tie inbred:inbreed"
     ),
 }
+_SINGULARS = (
+    "abdomen",
+    "acumen",
+    "bias",
+    "feces",
+    "ramen",
+    "regimen",
+    "semen",
+    "specimen",
+    "yemen",
+)
 # A word is no plural if it is seen this often, and this many times as often as its "singular".
 _OFTEN = 8
-_FAR_MORE = 60
+_FAR_MORE = 25
 
 
 def build_lemma_table(treebank: Iterable[ParsedPost], counts: Mapping[str, int]) -> Table:
     """`counts` says how often each lower-case word is written."""
-    annotated = _commonest_lemmas(treebank)
+    annotated = _commonest_lemmas(treebank, counts)
     adjectives = {lemma.lower() for lemma in annotated["ADJ"].values()}
     wanted = {
-        "NOUN": dict(_singulars_by_count(counts)),
+        "NOUN": dict(_singulars_by_count(counts)) | {word: word for word in _SINGULARS},
         "VERB": dict(_infinitives_by_count(counts)),
         "ADJ": dict(_comparatives(adjectives, counts)),
     }
@@ -56,16 +67,17 @@ def build_lemma_table(treebank: Iterable[ParsedPost], counts: Mapping[str, int])
             hides_plural = (
                 upos in ("NOUN", "PROPN", "ADJ", "X")
                 and lemma.lower() == form
-                and _is_plural(form, default, counts)
+                and _is_word_beside(default, form, counts)
             )
-            same = default == (lemma.lower() if upos in ("NOUN", "PROPN") else lemma)
-            if not same and not hides_plural:
-                entries[form] = lemma.lower() if upos == "NOUN" else lemma
+            if default != lemma and not hides_plural:
+                entries[form] = lemma
         table[upos] = entries
     return table
 
 
-def _commonest_lemmas(treebank: Iterable[ParsedPost]) -> defaultdict[str, dict[str, str]]:
+def _commonest_lemmas(
+    treebank: Iterable[ParsedPost], counts: Mapping[str, int]
+) -> defaultdict[str, dict[str, str]]:
     seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for post in treebank:
         for words, _ in post.sentences:
@@ -75,13 +87,23 @@ def _commonest_lemmas(treebank: Iterable[ParsedPost]) -> defaultdict[str, dict[s
                 if form and word.lemma != NO_VALUE and number not in broken:
                     seen[word.upos, form][word.lemma] += 1
     lemmas: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for (upos, form), counts in seen.items():
-        lemmas[upos][form] = counts.most_common(1)[0][0]
+    for (upos, form), found in seen.items():
+        [(lemma, times)] = found.most_common(1)
+        # The treebank corrects slips, but one "later" for "layer" says nothing about "later".
+        is_slip = (
+            times == 1
+            and upos != "VERB"
+            and counts.get(form, 0) > _OFTEN
+            and lemma.lower() not in (form, *singulars(form))
+        )
+        if not is_slip:
+            lemmas[upos][form] = lemma.lower() if upos in ("NOUN", "PROPN", "VERB") else lemma
     return lemmas
 
 
-def _is_plural(form: str, singular: str, counts: Mapping[str, int]) -> bool:
-    return form != singular and counts.get(singular, 0) >= max(_OFTEN, counts.get(form, 0) / 4)
+def _is_word_beside(stem: str, form: str, counts: Mapping[str, int]) -> bool:
+    """Whether a stem is written often enough to account for a form."""
+    return counts.get(stem, 0) >= max(_OFTEN, counts.get(form, 0) / 4)
 
 
 def _singulars_by_count(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
@@ -91,16 +113,18 @@ def _singulars_by_count(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     unseen += [f"{word}es" for word in common if word.endswith(("us", "as"))]
     for form in {*counts, *unseen}:
         if candidates := singulars(form):
-            best = _commonest(candidates, counts)
+            best = _likeliest(form, candidates, counts)
+            # Names end like "Hamas" or "Paris"; other endings need more proof that they are whole.
+            doubt = 0 if form.endswith(("as", "is", "os", "us", "z")) else 1
             count = counts.get(form, 0)
-            is_whole = count >= _OFTEN and count > _FAR_MORE * counts.get(best, 0)
+            is_whole = count >= _OFTEN and count > _FAR_MORE * (counts.get(best, 0) + doubt)
             yield form, form if is_whole else best
 
 
 def _infinitives_by_count(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     for form in counts:
         if candidates := infinitives(form):
-            yield form, _commonest(candidates, counts)
+            yield form, _likeliest(form, candidates, counts)
 
 
 def _comparatives(adjectives: set[str], counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
@@ -113,5 +137,8 @@ def _comparatives(adjectives: set[str], counts: Mapping[str, int]) -> Iterator[t
                 yield from ((form, adjective) for form in forms)
 
 
-def _commonest(candidates: Sequence[str], counts: Mapping[str, int]) -> str:
+def _likeliest(form: str, candidates: Sequence[str], counts: Mapping[str, int]) -> str:
+    # The regular stem stands if it is a word at all: "uses" is not from the commoner "us".
+    if _is_word_beside(candidates[0], form, counts):
+        return candidates[0]
     return max(candidates, key=lambda candidate: counts.get(candidate, 0))

@@ -30,7 +30,7 @@ class ParserNetwork(nn.Module):
             return nn.Sequential(nn.Linear(inputs, outputs), nn.ReLU(), ByteDropout(dropout))
 
         self.encoder = encoder
-        self.shapes = nn.Embedding(SHAPE_COUNT, encoder.get_input_embeddings().weight.shape[1])
+        self.shapes = nn.Embedding(SHAPE_COUNT, width)
         self.dropout = ByteDropout(dropout)
         self.tagger = nn.Linear(width, tags)
         self.splitter = nn.Sequential(hidden(2 * width, _HEAD_WIDTH), nn.Linear(_HEAD_WIDTH, 1))

@@ -102,6 +102,6 @@ def _shrink_vocabulary(
     if "[CLS]" not in vocabulary:
         raise InputError(f"{recipe.encoder} has no BERT word pieces; choose an uncased BERT")
     pieces = choose_pieces(vocabulary, forms, min(recipe.vocabulary_size, SHAPE_STRIDE))
-    rows = encoder.get_input_embeddings().weight[[vocabulary[piece] for piece in pieces]]
+    rows = encoder.get_input_embeddings()(torch.tensor([vocabulary[piece] for piece in pieces]))
     encoder.set_input_embeddings(nn.Embedding.from_pretrained(rows, freeze=True))
     return build_tokenizer(pieces)
