@@ -30,7 +30,8 @@ _LINK = (
 _MENTION = r"@\w+|<user>"
 _HASHTAG = r"\#\d{0,8}\p{L}\w*"
 _EMOJI = (
-    r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])(?![©®™])\X"
+    # A flag is spelt out, because `\X` would count back over every flag before it.
+    r"\p{Regional_Indicator}{1,2}|(?=\p{Extended_Pictographic})(?![©®™])\X"
     r"|[:;=]['-]?(?:[()]{1,4}|[DPp/])(?![\w/])|\(:|\^_*\^|-_-|<3(?!\d)"
 )
 # Marks and invisible characters belong to their word, and so do the signs in "h*ck" and "ki$$".
