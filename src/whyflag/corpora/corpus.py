@@ -8,7 +8,7 @@ from whyflag.corpora.examples import Example, Split
 from whyflag.corpora.labelled import read_labelled
 from whyflag.corpora.posts import Column, Row, read_rows
 from whyflag.corpora.public.catalogue import CORPORA
-from whyflag.corpora.public.hatexplain import read_hatexplain
+from whyflag.corpora.public.hatexplain import HatexplainPost, read_hatexplain
 from whyflag.corpora.public.hatexplain_groups import GroupTask
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
@@ -58,7 +58,7 @@ def read_corpus(
     if text_column or id_column or label_column or normal_label:
         raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
     if name == _HATEXPLAIN:
-        return list(_hatexplain(task or GroupTask()))
+        return list(label_hatexplain(list(read_hatexplain()), task or GroupTask()))
     examples = enumerate(CORPORA[name](), 1)
     return [_labelled(example, Post(example.text, str(number))) for number, example in examples]
 
@@ -75,8 +75,8 @@ def in_split(posts: Sequence[LabelledPost], split: str) -> list[LabelledPost]:
     return [post for post in posts if split in (post.split, "all")]
 
 
-def _hatexplain(task: GroupTask) -> Iterator[LabelledPost]:
-    posts = list(read_hatexplain())
+def label_hatexplain(posts: Sequence[HatexplainPost], task: GroupTask) -> Iterator[LabelledPost]:
+    """For those who read the corpus once and label it for several tasks."""
     task.check_target(posts)
     for post in filter(task.keeps, posts):
         label = task.label(post)

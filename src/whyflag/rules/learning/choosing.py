@@ -21,7 +21,7 @@ _FOLDS = 3
 _F1_ROUNDS = 3
 # The bars to try, as shares of the precision wanted. They are not bisected: under a high bar only
 # small and lucky rules are left, so precision on new posts falls again.
-_BARS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+_BARS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1)
 _CAUTION_FOR_PRECISION = 0.5
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from whyflag.corpora.corpus import in_split, read_corpus
+from whyflag.corpora.corpus import in_split, label_hatexplain, read_corpus
+from whyflag.corpora.public.hatexplain import read_hatexplain
 from whyflag.corpora.public.hatexplain_groups import GroupTask
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
@@ -26,6 +27,10 @@ class GroupRecipe:
     # Public corpora whose harmless training posts are added, each with the weight of a post.
     harmless: dict[str, float]
     settings: Settings
+
+    def __post_init__(self) -> None:
+        if not self.groups:
+            raise InputError("it names no group")
 
     @classmethod
     def load(cls, path: Path) -> "GroupRecipe":
@@ -54,11 +59,12 @@ def learn_group_rules(
         if post.label == NORMAL
     ]
     others = [post for post, _ in harmless]
-    posts = in_split(read_corpus("hatexplain"), "train")
-    weights = [1.0] * len(posts) + [weight for _, weight in harmless]
-    subgraphs = Subgraphs(index_posts(posts + others, parser=parser).index)
-    for group in recipe.groups:
-        posts = in_split(read_corpus("hatexplain", task=recipe.task(group)), "train") + others
+    source = [post for post in read_hatexplain() if post.split == "train"]
+    weights = [1.0] * len(source) + [weight for _, weight in harmless]
+    # Labelled first, so that a mistyped group costs no parse.
+    labelled = [[*label_hatexplain(source, recipe.task(each)), *others] for each in recipe.groups]
+    subgraphs = Subgraphs(index_posts(labelled[0], parser=parser).index)
+    for group, posts in zip(recipe.groups, labelled, strict=True):
         learned = learn_rules(
             subgraphs,
             [NORMAL if post.label == NORMAL else recipe.label for post in posts],
