@@ -43,7 +43,7 @@ def suggest_rules(
 
     Each is scored as if it alone were added, and all have the next free name. With a precision in
     `settings`, each has that precision on the posts that it adds. No suggestion rests on the words
-    of a `rejected` rule's first pattern, though one may add a word to them.
+    of a `rejected` rule's first pattern, though one may add a content word to them.
     """
     settings, current = settings or Settings(), current or RuleSet()
     known = np.array([each is not None for each in labels], np.bool_)
@@ -73,11 +73,13 @@ def suggest_rules(
 
 
 def _resting_on(subgraphs: Subgraphs, rules: Iterable[Rule]) -> Mask:
-    """The subgraphs that hold a rule's words and no others, however they are joined."""
-    sizes = subgraphs.count(subgraphs.words.usable)
+    """The subgraphs that hold a rule's content words and no others, however they are joined."""
+    words = subgraphs.words
+    sizes = subgraphs.count(words.content)
     resting = np.zeros(len(sizes), np.bool_)
     for rule in rules:
-        labels = [n.label for each in operands(rule.match[0]) for n in each.nodes if n.label.words]
-        words = subgraphs.words.among([word for label in labels for word in label.words])
-        resting |= (sizes == len(labels)) & (subgraphs.count(words) == sizes)
+        nodes = (node for each in operands(rule.match[0]) for node in each.nodes)
+        held = [words.among(node.label.all_words) & words.content for node in nodes]
+        size = sum(bool(each.any()) for each in held)
+        resting |= (sizes == size) & (subgraphs.count(np.logical_or.reduce(held)) == size)
     return resting
