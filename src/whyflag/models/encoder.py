@@ -116,9 +116,11 @@ class EncoderClassifier:
         """Each window's class probabilities."""
         calibration, classes = self.manifest.calibration, len(self.labels)
         logits = np.array([scores[:classes] for scores, _ in outputs], float).reshape(-1, classes)
-        logits = logits / calibration.temperature + (calibration.biases or 0)
+        logits /= calibration.temperature
         siblings = [count for count in window_counts for _ in range(count)]
-        logits[:, -1] += np.log(np.minimum(siblings, MOST_WINDOWS_DISCOUNTED))
+        logits[:, -1] += calibration.normal_bias + np.log(
+            np.minimum(siblings, MOST_WINDOWS_DISCOUNTED)
+        )
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
         return probabilities

@@ -22,7 +22,7 @@ class Calibration:
     """Everything that is chosen on validation data."""
 
     temperature: float = 1.0
-    biases: tuple[float, ...] = ()  # added to the class logits; none means zeros
+    normal_bias: float = 0.0  # added to the logit of `normal`
     threshold: float = 0.5  # a post is flagged from this probability of not being normal
     evidence_threshold: float = 0.5
 
@@ -51,13 +51,12 @@ class Manifest:
                     f"{path} describes a model of kind {kind!r} in format {version}, and this "
                     f"release reads 'encoder' in format {FORMAT}; upgrade whyflag or choose another"
                 )
-            calibration = content["calibration"]
             return cls(
                 name=content["name"],
                 labels=tuple(content["labels"]),
                 groups=content["groups"],
                 scripts=tuple(content["scripts"]),
-                calibration=Calibration(**calibration | {"biases": tuple(calibration["biases"])}),
+                calibration=Calibration(**content["calibration"]),
                 encoder=content["encoder"],
             )
         except (OSError, ValueError, KeyError, TypeError) as error:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 from random import Random
 
-from whyflag.corpora.examples import HARMLESS
+from whyflag.corpora.examples import ANYTHING, HARMLESS
 from whyflag.models.pieces import WINDOW_PIECES
 from whyflag.text.lexicon import ANY_NAME
 from whyflag.text.reading import Reader
@@ -63,7 +63,8 @@ class Augmenter:
         kept = [
             mark < least and w not in abusive for w, mark in zip(item.words, marks, strict=True)
         ]
-        yield Item(tuple(compress(item.words, kept)), {HARMLESS: 1})
+        # What is left is not always harmless, so a part of the vote stays open.
+        yield Item(tuple(compress(item.words, kept)), {HARMLESS: 0.7, ANYTHING: 0.3})
 
     def _evidence_alone(self, item: Item, marks: Sequence[float]) -> Iterator[Item]:
         alone = _keep(item, [mark > 0 for mark in marks])

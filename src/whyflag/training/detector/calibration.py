@@ -1,4 +1,4 @@
-"""Chooses a model's temperature, biases and thresholds on validation posts."""
+"""Chooses a model's temperature, bias and thresholds on validation posts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -29,10 +29,11 @@ def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
     predictions = model.predict([item.text for item in items])
     logits = np.log(np.array([p.probabilities for p in predictions]).clip(min=1e-12))
 
-    temperature, biases = _fit_scaling(logits, items, weights, model.labels)
-    harm = 1 - torch.tensor(logits / temperature + biases).softmax(dim=1).numpy()[:, -1]
+    temperature, bias = _fit_scaling(logits, items, weights, model.labels)
+    scaled = _scaled(torch.tensor(logits), torch.tensor(temperature), torch.tensor(bias))
+    harm = 1 - scaled.softmax(dim=1).numpy()[:, -1]
     threshold = _best([_f1(harm >= least, harmful, weights) for least in THRESHOLDS])
-    calibration = Calibration(temperature=temperature, biases=biases, threshold=threshold)
+    calibration = Calibration(temperature=temperature, normal_bias=bias, threshold=threshold)
 
     marked = [
         (prediction.word_scores(), np.array(item.marks) > 0)
@@ -50,24 +51,28 @@ def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
 
 def _fit_scaling(
     logits: Floats, items: Sequence[Item], weights: Floats, labels: Sequence[str]
-) -> tuple[float, tuple[float, ...]]:
-    """The temperature and class biases under which the annotators' votes are likeliest."""
+) -> tuple[float, float]:
+    """The temperature and the bias towards `normal` under which the annotators' votes are likeliest."""
     log_temperature = torch.zeros(1, dtype=torch.float64, requires_grad=True)
-    biases = torch.zeros(len(labels), dtype=torch.float64, requires_grad=True)
-    optimizer = torch.optim.LBFGS([log_temperature, biases], line_search_fn="strong_wolfe")
+    bias = torch.zeros(1, dtype=torch.float64, requires_grad=True)
+    optimizer = torch.optim.LBFGS([log_temperature, bias], line_search_fn="strong_wolfe")
     votes = [item.votes for item in items]
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        scaled = torch.tensor(logits) / log_temperature.exp() + biases
+        scaled = _scaled(torch.tensor(logits), log_temperature.exp(), bias)
         # The prior keeps both finite when the validation posts are all classed rightly.
-        prior = (log_temperature.square().sum() + biases.square().sum()) / len(items)
+        prior = (log_temperature.square().sum() + bias.square().sum()) / len(items)
         value = vote_losses(scaled, votes, labels) @ torch.tensor(weights) + prior
         value.backward()
         return value
 
     optimizer.step(loss)
-    return round(log_temperature.exp().item(), 4), tuple(round(b, 4) for b in biases.tolist())
+    return round(log_temperature.exp().item(), 4), round(bias.item(), 4)
+
+
+def _scaled(logits: torch.Tensor, temperature: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    return torch.cat([logits[:, :-1] / temperature, logits[:, -1:] / temperature + bias], dim=1)
 
 
 def _f1(found: np.ndarray, wanted: np.ndarray, weights: Floats | float = 1.0) -> float:

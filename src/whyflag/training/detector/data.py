@@ -17,7 +17,7 @@ from whyflag.text.lexicon import Lexicon
 from whyflag.text.reading import Reader
 from whyflag.training.detector.augment import Augmenter
 from whyflag.training.detector.grammar import Grammar
-from whyflag.training.detector.items import Item, narrow, read_item
+from whyflag.training.detector.items import Item, doubted, narrow, read_item
 from whyflag.training.detector.objective import Batch
 from whyflag.training.detector.recipe import Portion, Recipe
 from whyflag.training.detector.wordlists import WordLists
@@ -119,17 +119,15 @@ class TrainingData:
         ]
 
     def _items(self, corpora: Mapping[str, Sequence[Example]], split: str) -> list[Item]:
-        items = (
-            narrow(
-                read_item(e, self._reader, name),
-                self._lists,
-                broad_hate=self._portion(name).broad_hate,
-            )
-            for name, corpus in corpora.items()
-            for e in corpus
-            if e.split == split
-        )
-        return [item for item in items if item and item.words]
+        items = []
+        for name, corpus in corpora.items():
+            portion = self._portion(name)
+            for read in (read_item(e, self._reader, name) for e in corpus if e.split == split):
+                item = narrow(read, self._lists, broad_hate=portion.broad_hate)
+                if item and item.words:
+                    votes = doubted(item.votes, portion.agreement if read.harm else 1)
+                    items.append(replace(item, votes=votes, weight=portion.weight))
+        return items
 
     def _portion(self, source: str) -> Portion:
         return self._recipe.corpora.get(source) or Portion()

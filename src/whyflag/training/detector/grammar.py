@@ -9,6 +9,7 @@ from random import Random
 from whyflag.corpora.examples import Example, Vote
 from whyflag.decision import NORMAL
 from whyflag.text.post import Span
+from whyflag.training.detector.items import doubted
 from whyflag.training.detector.wordlists import Group, WordLists, plural
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
@@ -34,14 +35,15 @@ class Grammar:
             if text is not None:
                 break
         label = kind["label"]
+        votes = doubted({Vote({label}): 1}, kind.get("agreement", 1))
         borrowed = "{hateful_post}" in text
         text, rationale = _lift_evidence(_ARTICLE.sub("an ", " ".join(text.split())))
         if borrowed:
             text = text.replace("{hateful_post}", random.choice(self._hateful_posts))
         if borrowed or label == NORMAL:
-            return Example(text, {Vote({label}): 1})
+            return Example(text, votes)
         targets = {target: 1.0} if label == "hate" else {}
-        return Example(text, {Vote({label}): 1}, targets=targets, rationale=rationale)
+        return Example(text, votes, targets=targets, rationale=rationale)
 
     def _expand(self, text: str, group: Group, random: Random) -> str | None:
         """None if the pattern needs a part that is empty, such as a slur for this group."""

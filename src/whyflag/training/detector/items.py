@@ -28,6 +28,7 @@ class Item:
     targets: dict[str, float] | None = None
     marks: tuple[float, ...] | None = None  # the share of annotators who marked each word
     source: str = ""
+    weight: float = 1.0
     text: str = ""  # as written; empty once the words have been changed
 
     @cached_property
@@ -48,9 +49,14 @@ def read_item(example: Example, reader: Reader, source: str) -> Item:
         marks = tuple(max(by_place.get(w.start, 0), by_place.get(w.end - 1, 0)) for w in words)
     targets = None if example.targets is None else dict(example.targets)
     plain = tuple(word.plain for word in words)
-    return Item(
-        plain, example.votes, targets, marks if any(marks or ()) else None, source, example.text
-    )
+    marks = marks if any(marks or ()) else None
+    return Item(plain, example.votes, targets, marks, source, text=example.text)
+
+
+def doubted(votes: Votes, agreement: float) -> Votes:
+    """`votes` if only that share of annotators had cast them, and the rest had said normal."""
+    kept = {vote: share * agreement for vote, share in votes.items()}
+    return kept | {HARMLESS: kept.get(HARMLESS, 0) + 1 - agreement} if agreement < 1 else votes
 
 
 def narrow(item: Item, lists: WordLists, *, broad_hate: bool = False) -> Item | None:
@@ -75,7 +81,7 @@ def narrow(item: Item, lists: WordLists, *, broad_hate: bool = False) -> Item | 
         return None
     if vote in (NOT_HATE, ANYTHING):
         if words & lists.profane:
-            votes = {OFFENSIVE: 0.6, NOT_HATE: 0.4}
+            votes = {OFFENSIVE: 0.55, HARMLESS: 0.25, NOT_HATE: 0.2}
         elif slurs or words & lists.insults:
             votes = {HARMLESS: 0.2, NOT_HATE: 0.8}
         else:

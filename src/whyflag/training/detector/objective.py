@@ -39,13 +39,13 @@ class Objective:
         by_word = [self.pieces.of(item.words) for item in items]
         logits, piece_logits = self.network.run([self.pieces.sequence(p) for p in by_word])
 
-        loss = vote_losses(logits[:, :classes], [item.votes for item in items], self.labels).sum()
+        losses = vote_losses(logits[:, :classes], [item.votes for item in items], self.labels)
 
         shares = [
             [UNKNOWN if item.targets is None else item.targets.get(g, 0.0) for g in self.groups]
             for item in items
         ]
-        loss = loss + GROUP_WEIGHT * _known_losses(logits[:, classes:], torch.tensor(shares)).sum()
+        losses += GROUP_WEIGHT * _known_losses(logits[:, classes:], torch.tensor(shares)).sum(dim=1)
 
         wanted = torch.full(piece_logits.shape, UNKNOWN)
         for row, (row_marks, pieces) in enumerate(zip(marks, by_word, strict=True)):
@@ -59,8 +59,9 @@ class Objective:
                 wanted[row, : len(self.pieces.sequence(pieces))] = 0
                 wanted[row, first : first + len(spread)] = torch.tensor(spread)
         known = wanted.isfinite().sum(dim=1).clamp(min=1).to(device)
-        loss = loss + WORD_WEIGHT * (_known_losses(piece_logits, wanted).sum(dim=1) / known).sum()
-        return loss / batch.usual_size
+        losses += WORD_WEIGHT * _known_losses(piece_logits, wanted).sum(dim=1) / known
+        weights = torch.tensor([item.weight for item in items], device=device)
+        return (losses * weights).sum() / batch.usual_size
 
     def _marks(self, batch: Batch) -> list[Sequence[float] | None]:
         """The annotators' marks, or for a few posts that have none, the network's own reasons."""

@@ -17,6 +17,8 @@ class Portion:
 
     share: float = 1.0
     harmless_share: float = 1.0
+    weight: float = 1.0  # of each post in the loss
+    agreement: float = 1.0  # how many annotators a harmful label stands for; the rest say normal
     broad_hate: bool = False  # its "hate" also takes in abuse of no protected group
 
 
