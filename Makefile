@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint detector
 
 demo: .venv/base-installed
 	@$(BIN)/whyflag scan examples/posts.csv --format text
@@ -14,6 +14,13 @@ lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Rebuilds the embedded model from the corpora under WHYFLAG_DATA.
+detector: build/first-stage
+	$(BIN)/whyflag train recipes/detector/second.toml -o src/whyflag/assets/detector --overwrite
+
+build/first-stage: recipes/detector/first.toml | .venv/dev-installed
+	$(BIN)/whyflag train $< -o $@ --overwrite
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -48,7 +48,8 @@ class Drafter:
         allowed &= subgraphs.count(words.among(settings.banned)) == 0
         spelt_out = subgraphs.count(words.usable) == size
         allowed &= spelt_out | settings.wildcards
-        excepting = allowed & spelt_out & (size <= 2)
+        self._lemmas_only = subgraphs.count(words.is_form) == 0
+        excepting = allowed & spelt_out & (size <= 2) & self._lemmas_only
         self._exceptions = found.where(
             (excepting & (subgraphs.count(words.content) > 0))[found.items]
         )
@@ -78,7 +79,7 @@ class Drafter:
         # A word that pays alone gets its own rule. As a companion it would carry any seed.
         modest = np.zeros(len(self._subgraphs.parts), np.bool_)
         modest[items[(gains <= 0) & (size == 1)]] = True
-        companions = self._seeds.where(modest[self._seeds.items])
+        companions = self._seeds.where((modest & self._lemmas_only)[self._seeds.items])
         drafts = [d for seed in dict.fromkeys(seeds) for d in self._grown(seed, stakes, companions)]
         best = max(drafts, key=lambda draft: self._gain(draft, stakes), default=None)
         return best if best and self._gain(best, stakes) > 0 else None

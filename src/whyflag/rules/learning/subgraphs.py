@@ -65,7 +65,8 @@ class Subgraphs:
     def siblings(self, subgraph: int, column: int) -> Mask:
         """The subgraphs that differ from this one only by the word in a column."""
         equal = self.parts == self.parts[subgraph]
-        equal[:, column] = self.parts[:, column] != OPEN
+        word, is_form = self.parts[:, column], self.words.is_form
+        equal[:, column] = (word != OPEN) & (is_form[word] == is_form[word[subgraph]])
         return np.asarray(equal.all(axis=1))
 
     def pattern(self, siblings: Sequence[int]) -> Pattern:
@@ -76,6 +77,8 @@ class Subgraphs:
             codes = dict.fromkeys(rows[:, column].tolist())
             return ANY if OPEN in codes else Label.of(*(names[code] for code in codes))
 
+        if self.count(self.words.is_form)[siblings[0]]:
+            return Pattern("a", form=label(CENTRE, self.words.names))
         branches = (
             Branch(
                 label(relation, self.relations),
@@ -89,9 +92,10 @@ class Subgraphs:
 
     def _embeddings(self, nodes: int) -> Iterator[tuple[Ints, list[Ints]]]:
         """For each shape, every place where it fits: the centre's node, and the parts there."""
-        word = self._common_words()
-        at = np.flatnonzero(word != OPEN)
-        yield at, [word[at]]
+        word, form = self._common(self.words.of_node), self._common(self.words.form_of_node)
+        for single in (word, form):
+            at = np.flatnonzero(single != OPEN)
+            yield at, [single[at]]
         if nodes < 2:
             return
         at, other, direction, relation = self._arms()
@@ -110,9 +114,8 @@ class Subgraphs:
         yield at[centre != OPEN], [part[centre != OPEN] for part in (centre, *both)]
         yield at, [np.full(len(at), OPEN), *both]
 
-    def _common_words(self) -> Ints:
+    def _common(self, word: Ints) -> Ints:
         """The word at each node, or OPEN where it is too rare or unfit for a rule."""
-        word = self.words.of_node
         at = np.flatnonzero(np.append(self.words.usable, False)[word])
         found = Occurrences.of(word[at], self.index.post_of[at])
         common = found.frequent(self._everywhere, self._support).items

@@ -79,7 +79,10 @@ def _resting_on(subgraphs: Subgraphs, rules: Iterable[Rule]) -> Mask:
     resting = np.zeros(len(sizes), np.bool_)
     for rule in rules:
         nodes = (node for each in operands(rule.match[0]) for node in each.nodes)
-        held = [words.among(node.label.all_words) & words.content for node in nodes]
+        held = [
+            words.among(node.label.all_words + node.form.all_words) & words.content
+            for node in nodes
+        ]
         size = sum(bool(each.any()) for each in held)
         resting |= (sizes == size) & (subgraphs.count(np.logical_or.reduce(held)) == size)
     return resting

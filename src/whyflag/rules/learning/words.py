@@ -30,19 +30,26 @@ def encode(values: list[str], *, case_sensitive: bool = False) -> tuple[list[str
 
 
 class Words:
-    """The lemmas of an index. A word is known by its place in `names`."""
+    """The lemmas of an index, then its inflected forms. A word is known by its place in `names`.
+
+    A form can say more than its lemma: a slur's plural is more often aimed at a group.
+    """
 
     def __init__(self, index: GraphIndex) -> None:
         self._index = index
         self._nodes = [node for graph in index.graphs for node in graph.nodes]
-        self.names, self._codes = encode([node.label for node in self._nodes])
-
-    @cached_property
-    def of_node(self) -> Ints:
-        """The word at each node of the index; -1 at a post's hidden root."""
-        words = np.full(len(self._index.post_of), -1, np.intp)
-        words[self._index.is_word] = self._codes
-        return words
+        lemmas, self._codes = encode([node.label for node in self._nodes])
+        forms, codes = encode([node.form or node.label for node in self._nodes])
+        self.names = [*lemmas, *forms]
+        self.is_form: Mask = np.arange(len(self.names)) >= len(lemmas)
+        # A form is allowed in a rule if its lemma is.
+        self._lemma_of = np.arange(len(self.names))
+        self._lemma_of[len(lemmas) + codes] = self._codes
+        inflected = np.array(forms, object)[codes] != np.array(lemmas, object)[self._codes]
+        # The lemma and the inflected form at each node of the index; -1 where it has none.
+        self.of_node, self.form_of_node = np.full((2, len(index.post_of)), -1, np.intp)
+        self.of_node[index.is_word] = self._codes
+        self.form_of_node[index.is_word] = np.where(inflected, len(lemmas) + codes, -1)
 
     @cached_property
     def usable(self) -> Mask:
@@ -53,11 +60,13 @@ class Words:
     def content(self) -> Mask:
         """Words that are mostly used in an open class, or that have no class."""
         closed = [node.pos in _FUNCTION_CLASSES for node in self._nodes]
-        return np.bincount(self._codes, 1 - 2 * np.array(closed), len(self.names)) > 0
+        balance = np.bincount(self._codes, 1 - 2 * np.array(closed), len(self.names))
+        return balance[self._lemma_of] > 0
 
     def among(self, words: Collection[str]) -> Mask:
         folded = set(encode(list(words))[0])
-        return np.array([name in folded for name in self.names], np.bool_)
+        listed = np.array([name in folded for name in self.names], np.bool_)
+        return listed | listed[self._lemma_of]
 
     def marked(self, rationales: Sequence[Rationale], posts: Mask) -> Mask:
         """The words that annotators tend to mark, in those of `posts` that have a rationale.
@@ -70,7 +79,7 @@ class Words:
                 first = self._index.starts[post] + 1
                 for at, node in enumerate(self._index.graphs[post].nodes, first):
                     balance[self.of_node[at]] += marked_share(node.span, rationale) - _MARKED_ENOUGH
-        return (balance > 0) | ~balance.any()
+        return (balance[self._lemma_of] > 0) | ~balance.any()
 
 
 def marked_share(word: Span | None, rationale: Mapping[Span, float]) -> float:

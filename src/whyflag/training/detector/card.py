@@ -25,8 +25,8 @@ def write_card(
     return "\n".join(
         [
             f"# {manifest.name}\n",
-            f"A whyflag model, trained from `{recipe.base}` for {schedule.epochs} epochs "
-            f"with seed {schedule.seed}.\n",
+            f"A whyflag model, trained from `{recipe.base}` "
+            f"(epochs: {schedule.epochs}, seed: {schedule.seed}).\n",
             f"- Classes: {', '.join(manifest.labels)}",
             f"- Groups: {', '.join(manifest.groups) or 'none'}",
             f"- Scripts: {', '.join(manifest.scripts)}",
