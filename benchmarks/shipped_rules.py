@@ -22,9 +22,9 @@ from whyflag import Detector
 from whyflag.corpora.examples import HATE
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import read_hatexplain
+from whyflag.judging.shipped import SHIPPED
 from whyflag.metrics.overlap import token_f1
 from whyflag.rules.finder import RuleFinder
-from whyflag.shipped import SHIPPED
 from whyflag.text.post import Post
 
 WHYFLAG = Path(sys.executable).with_name("whyflag")

@@ -9,13 +9,13 @@ import numpy as np
 
 from whyflag.decision import NORMAL, Decision
 from whyflag.errors import InputError, ModelError
+from whyflag.judging.ruling import NoModel, overrule
+from whyflag.judging.shipped import SHIPPED, ShippedRules
+from whyflag.judging.verdict import ModelJudge
 from whyflag.models.classifier import Floats
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import DEFAULT, find_model
-from whyflag.ruling import NoModel, overrule
-from whyflag.shipped import SHIPPED, ShippedRules
 from whyflag.text.post import Post, refuse_oversized
-from whyflag.verdict import ModelJudge
 
 if TYPE_CHECKING:
     from whyflag.rules.finder import Findings, RuleFinder

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from whyflag import Detector, shipped
+from whyflag import Detector
 from whyflag.cli.main import app
+from whyflag.judging import shipped
 
 
 def run(*arguments):

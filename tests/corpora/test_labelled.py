@@ -1,6 +1,6 @@
 import pytest
 
-from whyflag.corpora.labelled import read_labelled
+from whyflag.corpora.corpus import read_examples
 from whyflag.errors import InputError
 
 
@@ -8,7 +8,7 @@ from whyflag.errors import InputError
 def read(tmp_path):
     def read(content, name="posts.csv", **options):
         (tmp_path / name).write_text(content, encoding="utf-8")
-        return read_labelled(tmp_path / name, **options)
+        return read_examples(tmp_path / name, **options)
 
     return read
 
@@ -23,7 +23,7 @@ def labels(examples):
         (["Hate", "NORMAL", "hate "], ["hate", "normal", "hate"]),
         (["Spam", "not spam", "spam"], ["Spam", "normal", "Spam"]),
         (["HOF", "NOT"], ["HOF", "normal"]),
-        (["1", "0", "1.0"], ["1", "normal", "1"]),
+        (["1.0", "0", "1"], ["1", "normal", "1"]),
         (["TRUE", "FALSE"], ["TRUE", "normal"]),
     ],
 )

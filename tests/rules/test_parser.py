@@ -41,6 +41,8 @@ def test_prints_one_spelling(text, printed):
         ("(a / x :obj (^a / y))", "already defined"),
         ("(a / ^$pet)", "no such word list"),
         ("(a / x pos=^NUON)", "unknown word class"),
+        ("^form=pigs", "belong in a node"),
+        ("(a / x :obj ^pos=NOUN)", "belong in a node"),
         ("(a / x ^tag=NOUN)", "pos= and form="),
         ("(a / x :^obj-of|nsubj y)", "write it last"),
         ("^near((a / x), (b / y))", "unknown operator"),

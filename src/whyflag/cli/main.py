@@ -42,6 +42,6 @@ def main() -> None:
     logging.getLogger("whyflag").setLevel(logging.INFO)
     try:
         app()
-    except WhyflagError as error:
+    except (WhyflagError, OSError) as error:
         print(show_controls(f"whyflag: {error}"), file=sys.stderr)
         sys.exit(2)

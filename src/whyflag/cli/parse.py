@@ -1,7 +1,6 @@
 """`whyflag parse` and `whyflag train-parser`."""
 
 import json
-import logging
 import os
 import re
 import sys
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whyflag.errors import ModelError
+from whyflag.cli.train import require_training
 from whyflag.report.controls import show_controls
 from whyflag.text.post import Post
 
@@ -91,16 +90,10 @@ def train_parser(
     # torch compiles CPU kernels for each shape of batch, and by default remembers too few.
     for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(setting, "4096")
-    try:
-        from whyflag.training.parser import train
-        from whyflag.training.parser.recipe import read_recipe
-    except ModuleNotFoundError as error:
-        raise ModelError(
-            f"training needs {error.name}; run: pip install 'whyflag[train]'"
-        ) from None
+    require_training()
+    from whyflag.training.parser import train
+    from whyflag.training.parser.recipe import read_recipe
 
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("whyflag").setLevel(logging.INFO)
     print(json.dumps(train.train_parser(read_recipe(recipe), data=data, output=output), indent=2))
 
 

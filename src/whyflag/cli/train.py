@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyflag.errors import InputError, WhyflagError
+from whyflag.errors import WhyflagError
 
 
 def require_training() -> None:
@@ -39,31 +39,24 @@ def train(
 ) -> None:
     """Train a model. Repeat an interrupted command to resume it."""
     require_training()
-    from whyflag.corpora.labelled import read_labelled
+    from whyflag.corpora.corpus import read_examples
     from whyflag.corpora.public.catalogue import CORPORA, measuring_texts
 
-    path = Path(corpus)
-    is_recipe = path.suffix == ".toml"
-    if path.is_file() and not is_recipe:
-        examples = read_labelled(
-            path, text_column=text_column, label_column=label_column, normal_label=normal_label
-        )
-        corpora = {path.name: examples}
-    elif corpus in CORPORA:
-        corpora = {corpus: list(CORPORA[corpus]())}
-    elif not is_recipe:
-        raise InputError(
-            f"{corpus!r} is neither a file nor one of the corpora {', '.join(CORPORA)}"
+    # A fault in the user's file should not wait for torch to load.
+    path, examples = Path(corpus), None
+    if path.suffix != ".toml":
+        examples = read_examples(
+            corpus, text_column=text_column, label_column=label_column, normal_label=normal_label
         )
 
     from whyflag.training.detector.recipe import Recipe
     from whyflag.training.detector.train import train
 
-    if is_recipe:
+    if examples is None:
         recipe = Recipe.load(path)
         corpora = {name: list(CORPORA[name]()) for name in recipe.corpora}
     else:
-        recipe = Recipe.for_posts(sum(map(len, corpora.values())))
+        recipe, corpora = Recipe.for_posts(len(examples)), {path.name: examples}
     given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
     schedule = replace(recipe.schedule, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
     recipe = replace(recipe, base=base or recipe.base, schedule=schedule)

@@ -6,7 +6,6 @@ from typing import NamedTuple, get_args
 
 from whyflag.corpora.examples import Example, Split
 from whyflag.corpora.labelled import read_labelled
-from whyflag.corpora.posts import Column, Row, read_rows
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import HatexplainPost, read_hatexplain
 from whyflag.corpora.public.hatexplain_groups import GroupTask
@@ -53,14 +52,35 @@ def read_corpus(
         )
     if Path(name).is_file():
         return list(_file(name, text_column, id_column, label_column, normal_label))
-    if not is_public(name):
-        raise InputError(f"{name!r} is neither a file nor one of the corpora {', '.join(CORPORA)}")
-    if text_column or id_column or label_column or normal_label:
-        raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
+    _require_public(name, text_column, id_column, label_column, normal_label)
     if name == _HATEXPLAIN:
         return list(label_hatexplain(list(read_hatexplain()), task or GroupTask()))
     examples = enumerate(CORPORA[name](), 1)
     return [_labelled(example, Post(example.text, str(number))) for number, example in examples]
+
+
+def read_examples(
+    corpus: str | Path,
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    normal_label: str | None = None,
+) -> list[Example]:
+    """As `read_corpus`, but with every annotator's vote, which is what a model trains on."""
+    if Path(corpus).is_file():
+        rows = read_labelled(
+            corpus, text_column=text_column, label_column=label_column, normal_label=normal_label
+        )
+        return [row.example for row in rows]
+    _require_public(str(corpus), text_column, label_column, normal_label)
+    return list(CORPORA[str(corpus)]())
+
+
+def _require_public(name: str, *file_options: str | None) -> None:
+    if not is_public(name):
+        raise InputError(f"{name!r} is neither a file nor one of the corpora {', '.join(CORPORA)}")
+    if any(file_options):
+        raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
 
 
 def is_public(corpus: str | Path) -> bool:
@@ -91,17 +111,13 @@ def _file(
     label_column: str | None,
     normal_label: str | None,
 ) -> Iterator[LabelledPost]:
-    examples = read_labelled(
-        path, text_column=text_column, label_column=label_column, normal_label=normal_label
-    )
-    # An example has neither an id nor a graph, so these come from the same rows, read again.
-    columns = {
-        "label": Column(["label", "labels", "class", "category"], True, label_column),
-        "graph": Column(["graph"]),
-    }
-    rows = read_rows(path, text_column=text_column, id_column=id_column, extra_columns=columns)
-    usable = (row for row in rows if isinstance(row, Row) and row.extras["label"].strip())
-    for example, row in zip(examples, usable, strict=True):
+    for example, row in read_labelled(
+        path,
+        text_column=text_column,
+        label_column=label_column,
+        id_column=id_column,
+        normal_label=normal_label,
+    ):
         graph = SuppliedGraph(row.extras["graph"], row.place) if "graph" in row.extras else None
         yield _labelled(example, row.post)._replace(graph=graph)
 

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from whyflag.corpora.examples import LABELS, Example, Split, Vote
 from whyflag.corpora.posts import Column, Row, read_rows
@@ -26,16 +27,22 @@ _SPLITS: dict[str, Split] = {
 }  # fmt: skip
 
 
+class LabelledRow(NamedTuple):
+    example: Example
+    row: Row
+
+
 def read_labelled(
     path: str | Path,
     *,
     text_column: str | None = None,
     label_column: str | None = None,
+    id_column: str | None = None,
     normal_label: str | None = None,
-) -> list[Example]:
+) -> list[LabelledRow]:
     """The file's posts, with its harmless class renamed `normal`.
 
-    Beside text and label it may have the columns `split`, `targets` and `rationale`.
+    Beside text and label it may have the columns `split`, `targets`, `rationale` and `graph`.
     A row that cannot be used is logged and left out.
     """
     columns = {
@@ -43,9 +50,10 @@ def read_labelled(
         "split": Column(["split"]),
         "targets": Column(["targets", "target"]),
         "rationale": Column(["rationale"]),
+        "graph": Column(["graph"]),
     }
     rows = []
-    for row in read_rows(path, text_column=text_column, extra_columns=columns):
+    for row in read_rows(path, text_column=text_column, id_column=id_column, extra_columns=columns):
         if not isinstance(row, Row):
             logger.warning(f"left out: {row.error}")
         elif not row.extras["label"].strip():
@@ -54,7 +62,7 @@ def read_labelled(
             rows.append(row)
 
     # "Spam" and "spam " are one class, under the spelling that comes first.
-    classes = {_key(row.extras["label"]): row.extras["label"].strip() for row in reversed(rows)}
+    classes = {_key(row.extras["label"]): _tidy(row.extras["label"]) for row in reversed(rows)}
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise InputError(
             f"{path}: the label column holds {len(classes)} different labels, where 2 to "
@@ -62,11 +70,16 @@ def read_labelled(
         )
     classes |= {label: label for label in LABELS if label in classes}
     classes[_harmless_class(path, classes, normal_label)] = NORMAL
-    return [_example(row, classes[_key(row.extras["label"])]) for row in rows]
+    return [LabelledRow(_example(row, classes[_key(row.extras["label"])]), row) for row in rows]
+
+
+def _tidy(label: str) -> str:
+    """A table with an empty cell often saves its whole numbers as `1.0`."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", label.strip())
 
 
 def _key(label: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", label.strip().casefold())
+    return _tidy(label).casefold()
 
 
 def _harmless_class(path: str | Path, classes: Collection[str], named: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from whyflag.report.table import format_table
 from whyflag.rules.diff import Change
 from whyflag.rules.english import describe_rule
 from whyflag.rules.examples import ExampleResult
@@ -60,10 +61,8 @@ def format_scores(
     rows = [["rule", "label", "fired", "correct", "precision", "recall", "F1", "unique"]]
     rows += [[score.rule, *_figures(score), str(score.unique)] for score in by_rule]
     rows += [["(all rules)", *_figures(score), ""] for score in by_label]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "  ".join(f"{{:{'<' if n < 2 else '>'}{width}}}" for n, width in enumerate(widths))
     counts = ", ".join(f"{number:,} {_one_line(label)}" for label, number in posts.items())
-    return "\n".join([*(layout.format(*row).rstrip() for row in rows), f"Posts: {counts}"])
+    return f"{format_table(rows, names=2)}\nPosts: {counts}"
 
 
 def _figures(score: Score) -> list[str]:

@@ -64,7 +64,7 @@ class _Parser:
         elif lexer.peek() == "(":
             result = self.pattern()
         else:
-            result = Pattern("w", self.label(lexer.alternatives()))
+            result = Pattern("w", self.bare_label())
         if lexer.peek():
             raise lexer.error(
                 "expected the end of the pattern; join words by a relation, "
@@ -153,10 +153,15 @@ class _Parser:
         start = self.lexer.peek()
         if start == "(":
             return self.node()
-        label = self.label(self.lexer.alternatives())
+        label = self.bare_label()
         if start != '"' and len(label.words) == 1 and label == Label(label.words):
             return label.words[0]
         return Pattern("", label)
+
+    def bare_label(self) -> Label:
+        if self.lexer.sees(_FIELD):
+            raise self.lexer.error("pos= and form= belong in a node, as in (w / form=pigs)")
+        return self.label(self.lexer.alternatives())
 
     def label(self, alternatives: list[Alternative]) -> Label:
         for kind, text, offset in alternatives:

@@ -32,7 +32,7 @@ class AmrParser:
         try:
             import amrlib
         except ImportError:
-            raise ModelError("AMR parsing needs amrlib: pip install 'whyflag[amr]'") from None
+            raise ModelError('AMR needs amrlib; in a clone, run pip install ".[amr]"') from None
         if not Path(folder).is_dir():
             raise ModelError(f"{folder} is no folder; unpack one of amrlib's parse models there")
         version = f"amrlib-{amrlib.__version__}-{Path(folder).resolve().name}"

@@ -7,7 +7,6 @@ transactions keep it whole when two processes write at once or one is killed.
 import hashlib
 import json
 import logging
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from whyflag.syntax.tree import ParsedPost, Parser, Sentence, Word
 from whyflag.text.post import Post
+from whyflag.user_cache import cache_folder
 
 logger = logging.getLogger(__name__)
 
@@ -23,11 +23,6 @@ _LAYOUT = 1
 # Under the oldest SQLite's limit on variables, and all the work that a killed run loses.
 _POSTS_AT_ONCE = 900
 _SECONDS_TO_WAIT = 30
-
-
-def default_folder() -> Path:
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (base if base.is_absolute() else Path.home() / ".cache") / "whyflag" / "parses"
 
 
 class CachedParser:
@@ -39,7 +34,7 @@ class CachedParser:
     def __init__(self, parser: Parser, folder: Path | None = None) -> None:
         self._parser = parser
         name = hashlib.sha256(f"{_LAYOUT} {parser.version}".encode()).hexdigest()[:16]
-        self.path = (folder or default_folder()) / f"{name}.sqlite"
+        self.path = (folder or cache_folder() / "parses") / f"{name}.sqlite"
         self._warned = False
 
     @property

@@ -20,7 +20,7 @@ class StanzaParser:
             import stanza
         except ImportError:
             raise ModelError(
-                "Stanza is not installed; run: pip install 'whyflag[stanza]'"
+                'Stanza is not installed; in a clone, run pip install ".[stanza]"'
             ) from None
         self._stanza = stanza
         self._options = {"lang": language, "processors": "tokenize,pos,lemma,depparse", **options}

@@ -102,7 +102,7 @@ def fit(
 def _has_fast_bfloat16(device: torch.device) -> bool:
     """Without hardware support bfloat16 is emulated, and slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 

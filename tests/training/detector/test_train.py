@@ -8,7 +8,7 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from whyflag import Detector
-from whyflag.corpora.labelled import read_labelled
+from whyflag.corpora.corpus import read_examples
 from whyflag.errors import InputError
 from whyflag.models.folder import Manifest, find_model
 from whyflag.models.runtime import Runtime
@@ -71,7 +71,7 @@ def test_a_model_folder_can_be_trained_further(spam_model, posts, tmp_path):
     # Too little training to learn anything: what the model knows must come from its base.
     schedule = Schedule(epochs=1, learning_rate=1e-9, head_learning_rate=1e-9)
     recipe = Recipe(base=str(spam_model), schedule=schedule)
-    train({"posts": read_labelled(posts)}, recipe, tmp_path / "further")
+    train({"posts": read_examples(posts)}, recipe, tmp_path / "further")
     texts = ["we want casino here", "we want apples here"]
     assert [d.label for d in Detector.load(tmp_path / "further").check_many(texts)] == [
         "Spam",
@@ -91,7 +91,7 @@ def test_the_shipped_weights_return_to_torch():
 
 
 def test_nothing_is_overwritten_unasked(spam_model, posts):
-    corpora = {"posts": read_labelled(posts)}
+    corpora = {"posts": read_examples(posts)}
     with pytest.raises(InputError, match="--overwrite"):
         train(corpora, Recipe(), spam_model)
     with pytest.raises(InputError, match="more than a model"):

@@ -4,10 +4,7 @@ import os
 from pathlib import Path
 
 from whyflag.errors import InputError
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "whyflag"
+from whyflag.user_cache import cache_folder
 
 
 def corpus_file(corpus: str, name: str) -> Path:

@@ -52,7 +52,7 @@ def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
 def _fit_scaling(
     logits: Floats, items: Sequence[Item], weights: Floats, labels: Sequence[str]
 ) -> tuple[float, float]:
-    """The temperature and the bias towards `normal` under which the annotators' votes are likeliest."""
+    """The temperature and the bias towards `normal` that make the votes likeliest."""
     log_temperature = torch.zeros(1, dtype=torch.float64, requires_grad=True)
     bias = torch.zeros(1, dtype=torch.float64, requires_grad=True)
     optimizer = torch.optim.LBFGS([log_temperature, bias], line_search_fn="strong_wolfe")

@@ -95,6 +95,7 @@ def train(
     )
     pieces = Pieces(tokenizer, manifest.scripts)
     workshop = output.with_name(f"{output.name}.unfinished")
+    workshop.mkdir(parents=True, exist_ok=True)  # an unwritable place should fail before training
     fit(
         network,
         lambda epoch: data.batches(epoch, pieces),

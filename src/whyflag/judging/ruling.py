@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from whyflag.decision import NORMAL, Decision, Evidence
-from whyflag.reasons import NO_RULE, allow_reason, despite, flag_reason, model_reason
+from whyflag.judging.reasons import NO_RULE, allow_reason, despite, flag_reason, model_reason
+from whyflag.judging.verdict import ModelJudge
 from whyflag.text.post import Post
-from whyflag.verdict import ModelJudge
 
 if TYPE_CHECKING:
     from whyflag.rules.finder import Findings, Hit

@@ -11,12 +11,12 @@ import pytest
 
 from whyflag import Decision, Detector, Evidence, WhyflagError
 from whyflag.batch.scan import score_chunk
+from whyflag.judging.shipped import ShippedRules
+from whyflag.judging.verdict import ModelJudge
 from whyflag.report.formats import Format, ScanInfo, writer_for
 from whyflag.rules import MatchLimitError, search
 from whyflag.rules.finder import RuleFinder
-from whyflag.shipped import ShippedRules
 from whyflag.text.post import Post
-from whyflag.verdict import ModelJudge
 
 WEIGHTS = {"idiot": 0.9, "rat": 0.8, "rats": 0.8, "refugees": 0.6, "you": 0.5}
 

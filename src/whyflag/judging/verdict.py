@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from whyflag.decision import NORMAL, SCORE_DIGITS, UNREADABLE_SCRIPT, Decision, Evidence
+from whyflag.judging.reasons import model_reason
 from whyflag.models.encoder import EncoderClassifier, Prediction
-from whyflag.reasons import model_reason
 from whyflag.text.post import Post
 
 TARGET_THRESHOLD = 0.4

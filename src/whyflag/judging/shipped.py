@@ -14,7 +14,7 @@ from whyflag.text.post import Post
 if TYPE_CHECKING:
     from whyflag.rules.finder import RuleFinder
 
-SHIPPED = Path(__file__).parent / "assets" / "rules"
+SHIPPED = Path(__file__).parents[1] / "assets" / "rules"
 _LABEL = "hate"
 
 

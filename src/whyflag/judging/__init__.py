@@ -1,0 +1,1 @@
+"""The steps of a decision: the verdict of the model, what rules make of it, and the reason."""
