@@ -36,6 +36,11 @@ def test_bytes_that_are_not_text_still_get_a_decision():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_a_terminal_without_unicode_still_gets_a_decision(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "[idiot]" in run("check", "you idiot 😀").stdout
+
+
 def test_an_error_has_no_traceback():
     done = run("check", "hello", "--model", "nowhere")
     assert (done.returncode, done.stdout) == (2, "")

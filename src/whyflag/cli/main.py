@@ -1,10 +1,13 @@
 """The `whyflag` program. Command modules import heavy libraries inside their functions."""
 
+import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+from whyflag import __version__
 from whyflag.cli import data, learning, rules
 from whyflag.cli.check import check
 from whyflag.cli.parse import parse, train_parser
@@ -30,12 +33,29 @@ app.add_typer(rules.app, name="rules")
 app.add_typer(data.app, name="data")
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"whyflag {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 class _PlainFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return show_controls(record.getMessage())
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show every post
     to_stderr = logging.StreamHandler()
     to_stderr.setFormatter(_PlainFormatter())
     logging.getLogger("whyflag").addHandler(to_stderr)

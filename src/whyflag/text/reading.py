@@ -12,6 +12,7 @@ from typing import NamedTuple
 import regex
 from anyascii import anyascii
 
+from whyflag.text.addresses import LINK, MENTION
 from whyflag.text.letters import LETTER, plain_letters, plain_punctuation, script_of
 from whyflag.text.lexicon import ANY_NAME, Lexicon
 from whyflag.text.spelling import FAMILIAR_WORDS, LONGEST_WORD, Speller
@@ -33,14 +34,12 @@ class Word(NamedTuple):
 _UNSEEN = r"\p{M}\p{Cf}"
 _SIGN = r"@$!|*+€£"  # may stand for a letter
 _LONE = rf"[{LETTER}@$!][{_UNSEEN}]*+"
-_GAP = r"(?: \s{0,2}+ (?:[,*/|+~·•']|[._-]{1,3}+) \s{0,2}+ | \s{1,6}+ ) \p{Cf}*+"
-_DOMAIN = r"(?:com|org|net|edu|gov|io|ly|co\.uk)"
+_SYMBOLS = rf"(?!\*\*) [^\s{LETTER}@$!]{{1,3}}+"
+_GAP = rf"(?: \s{{0,2}}+ {_SYMBOLS} \s{{0,2}}+ | \s{{1,20}}+ )"
 _NOT_PROSE = regex.compile(
     rf"""(?<![{LETTER}{_UNSEEN}])(?:
-        (?<link> (?i:https?://|www\.) [^\s<>"]++ | <(?:user|url)> | <@[!&]?\d++>
-            | (?<![.+_-]) [\w.+-]{{1,64}}+ @ (?:[\w-]{{1,63}}+\.){{1,4}} [a-z]{{2,6}} \b
-            | (?<![._-]) (?:[\w-]{{1,63}}+\.){{1,2}} {_DOMAIN} \b (?:/\S*+)? )
-      | (?<mention> (?<![{_SIGN}]) (?:@|\bu/) \w++ (?:[.@-]\w++){{0,3}} (?:'s\b)? )
+        {LINK}
+      | (?<![@$]) (?<mention> {MENTION} ) (?:'s\b)?
       | (?<![{LETTER}]['{_SIGN}]) (?<lone>{_LONE})
         (?: {_GAP} (?<lone>{_LONE}) (?![{LETTER}] | ['{_SIGN}]\p{{L}}{{2}} | \*\*) ){{2,}}
     )""",
@@ -57,6 +56,7 @@ _PART = regex.compile(
 _JOINED = regex.compile(r"[^._-]+")
 _LETTERS = regex.compile(rf"[{LETTER}][{LETTER}{_UNSEEN}]*+(?:'[{LETTER}][{LETTER}{_UNSEEN}]*+)*+")
 _CORE = regex.compile(r"(?<before>[!|*+]*+)(?<core>.*[^!|*+])", regex.DOTALL)
+_PRODUCT_CODE = regex.compile(r"[A-Z]\d{2,}!*")  # the A55 is a road
 _HUMP = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\d+")
 
 
@@ -123,6 +123,9 @@ class Reader:
 
     def _read_signed(self, chunk: str, start: int, end: int) -> Iterator[Word]:
         """Letters and signs. The signs stand for letters, or else they part words."""
+        if _PRODUCT_CODE.fullmatch(chunk, start, end):
+            yield Word(start, end, chunk[start:end].lower().rstrip("!"))
+            return
         if chunk[start:end].lower() in self._lexicon:
             yield Word(start, end, self._lexicon.reading(chunk[start:end].lower()))
             return

@@ -25,7 +25,7 @@ _STAND_INS = {
     "9": "g", "@": "a", "$": "s", "!": "il", "|": "il", "+": "t", "€": "e", "£": "el",
 }  # fmt: skip
 _FIRST_GUESS = str.maketrans({sign: letters[0] for sign, letters in _STAND_INS.items()})
-_UNIT = "s|st|nd|rd|th|am|pm|k|m|bn|x|[gkmt]b|[ck]m|kg|ft|h|p"
+_UNIT = "[$€£]|s|st|nd|rd|th|am|pm|k|m|bn|x|[gkmt]b|[ck]m|kg|ft|h|p"
 _QUANTITY = re.compile(rf"[$€£]?(?:[\d+]+(?:{_UNIT})?|\d{{2,}}[a-z]{{1,2}})")
 _STRETCH = re.compile(r"([a-z])\1\1+")
 
