@@ -142,6 +142,11 @@ def test_check_many_is_lazy(detector):
     assert [d.label for d in itertools.islice(decisions, 3)] == ["hate", "normal", "hate"]
 
 
+def test_check_each_goes_on_past_a_bad_post(detector):
+    first, bad, last = detector.check_each(["Good morning", None, HATEFUL])
+    assert (first.label, type(bad), last.label) == ("normal", InputError, "hate")
+
+
 def test_the_threshold_is_the_users_to_set(detector):
     harm = 1 - detector.check("you idiot").scores["normal"]
     assert Detector.load(threshold=harm - 0.001).check("you idiot").flagged

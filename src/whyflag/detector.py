@@ -89,11 +89,13 @@ class Detector:
             yield outcome
 
     def check_each(self, posts: Iterable[str | Post]) -> Iterator[Decision | InputError]:
-        """As `check_many`, but a post on which a rule cannot be run gives its error and no stop."""
+        """As `check_many`, but a post that cannot be judged gives its error, and no stop."""
         if isinstance(posts, str):
             raise InputError("check_many takes many posts; use check for one")
-        for chunk in filter(None, _chunks(posts)):
-            yield from self._decide(chunk)
+        for chunk in _chunks(posts):
+            good = [post for post in chunk if isinstance(post, Post)]
+            outcomes = iter(self._decide(good) if good else ())
+            yield from (next(outcomes) if isinstance(post, Post) else post for post in chunk)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         """The `scores` of each decision, in the order of `labels`."""
@@ -140,17 +142,18 @@ def _finder(files: Sequence[str | Path], threads: int | None) -> "RuleFinder":
     return RuleFinder.load(files, threads=threads)
 
 
-def _chunks(posts: Iterable[str | Post]) -> Iterator[list[Post]]:
-    chunk: list[Post] = []
+def _chunks(posts: Iterable[str | Post]) -> Iterator[list[Post | InputError]]:
+    chunk: list[Post | InputError] = []
     most, characters = POSTS_PER_CHUNK if isinstance(posts, Sized) else 1, 0
     for given in posts:
         try:
             post = _as_post(given)
-        except InputError:
-            yield chunk  # the posts before a bad one still get their decisions
-            raise
-        chunk.append(post)
-        characters += len(post.text)
+        except InputError as error:
+            # Its traceback would keep an oversized post in memory.
+            chunk.append(error.with_traceback(None))
+        else:
+            chunk.append(post)
+            characters += len(post.text)
         if len(chunk) == most or characters > CHARACTERS_PER_CHUNK:
             yield chunk
             chunk, most, characters = [], min(2 * most, POSTS_PER_CHUNK), 0
