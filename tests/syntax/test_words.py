@@ -46,6 +46,8 @@ def forms(text):
         ("Dr.|Who|paid|$|3.50|in|the|U.S.", "Dr. Who paid $3.50 in the U.S."),
         ("well|-|known|anti-war|e-mail", "well-known anti-war e-mail"),
         ("h*ck|da\u200brn|<user>|<number>", "h*ck da\u200brn <user> <number>"),
+        ("x.com/rat|,|u/rat|(|@the-rat|)|@the.rat|'s", "x.com/rat, u/rat (@the-rat) @the.rat's"),
+        ("(|(|(|them|)|)|)|(@(@(@(@(|@sam|))))))))|👍", "(((them))) (@(@(@(@(@sam))))))))👍"),
     ],
 )
 def test_splits_as_the_treebank_does(text, expected):

@@ -1,5 +1,6 @@
 """Many graphs as a few flat arrays, so that a pattern is sought in all of them at once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -18,6 +19,8 @@ from whyflag.syntax.graph import ROOT_LABEL, Graph, Node
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 _ROOT = (Node(ROOT_LABEL),)
+_EMOJI_STYLE = re.compile("(?<=.)[\U0001f3fb-\U0001f3ff\ufe0f]")
+_SKIN_TONE = re.compile("(?<=.)[\U0001f3fb-\U0001f3ff]")
 
 
 class Column:
@@ -27,7 +30,7 @@ class Column:
         codes: dict[str, int] = defaultdict(count().__next__)
         self.codes: Ints = np.fromiter(map(codes.__getitem__, values), np.intp)
         self._size = len(codes)
-        spellings = _spell_relations(codes) if relations else codes.items()
+        spellings = _spell_relations(codes) if relations else _spell_words(codes)
         self._spellings = [(normalize("NFC", value), code) for value, code in spellings]
         self._tables: dict[bool, tuple[frozenset[str], dict[str, list[int]]]] = {}
         self._searched: dict[tuple[str, bool], list[int]] = {}
@@ -74,6 +77,15 @@ class Column:
             code_at[offset] = code
             offset += len(lines[-1]) + 1
         return b"\n".join(lines), code_at
+
+
+def _spell_words(codes: dict[str, int]) -> Iterator[tuple[str, int]]:
+    # An emoji with a skin tone is also the plain one, which may be typed with a variation selector.
+    for word, code in codes.items():
+        yield word, code
+        if not word.isascii() and _EMOJI_STYLE.search(word):
+            plain = _EMOJI_STYLE.sub("", word), *(_SKIN_TONE.sub(s, word) for s in ("", "\ufe0f"))
+            yield from ((spelling, code) for spelling in set(plain) - {word})
 
 
 def _spell_relations(codes: dict[str, int]) -> Iterator[tuple[str, int]]:

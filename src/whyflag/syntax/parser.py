@@ -21,7 +21,8 @@ from whyflag.syntax.lemmas import Lemmatiser
 from whyflag.syntax.pieces import PieceEncoder
 from whyflag.syntax.sentences import sentence_ends, split_paragraphs
 from whyflag.syntax.tree import ROOT, ParsedPost, Sentence, Word
-from whyflag.syntax.words import split_words
+from whyflag.syntax.words import refuse_wordy, split_words
+from whyflag.text import addresses
 from whyflag.text.post import Post, Span, refuse_oversized
 
 AnyPost = TypeVar("AnyPost", Post, ParsedPost)
@@ -66,6 +67,7 @@ class UDParser:
     def version(self) -> str:
         files = [self._folder / name for name in (MANIFEST, NETWORK, TOKENIZER, LEMMAS)]
         files += [Path(__file__).with_name(f"{module}.py") for module in _CODE]
+        files.append(Path(addresses.__file__))
         digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
         return f"{self._manifest.name} {self._manifest.version} ({digest[:12]})"
 
@@ -85,6 +87,7 @@ class UDParser:
 
     def _paragraphs(self, post: Post) -> list[_Run]:
         refuse_oversized(post.text)
+        refuse_wordy(post.text)
         return [
             self._start_run([post.text[start:end] for start, end in spans], spans, False)
             for spans in split_paragraphs(post.text, split_words(post.text))

@@ -4,11 +4,18 @@ No model is involved, so the words of a post are known before it is parsed.
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 import regex
 
+from whyflag.errors import InputError
+from whyflag.text.addresses import LINK, MENTION
 from whyflag.text.post import Span
+
+# Twice what 1 MB of prose holds. The parser's time goes by words, and any symbol can be one.
+MAX_WORDS = 400_000
 
 _APOSTROPHE = "['’`´]"
 _ABBREVIATIONS = (
@@ -22,12 +29,10 @@ _PREFIXES = (
 _ENDINGS = "com|org|net|edu|gov|info|io|uk|ly|doc|xls|pdf|jpg|gif|png|html?|txt"
 _UNITS = "[ap]m|[kmbx]|bn|mm|cm|km|kg|lbs?|oz|ft|mph|[kmg]b|hrs?|mins?|yrs?"
 
+_ADDRESS = regex.compile(rf"(?<![\p{{L}}\p{{N}}\p{{M}}\p{{Cf}}])(?:{LINK}|(?<![@$])(?:{MENTION}))")
+_AFTER_LINK = ".,;:!?)]'’”"
+
 # Every repeat that can fail late is bounded, which keeps splitting linear in the text's length.
-_LINK = (
-    r"(?i:https?://|www\.)[^<>\"]*[^<>\".,;:!?)\]'’”]"
-    r"|\w[\w.+-]{0,63}@\w[\w-]{0,63}(?:\.\w[\w-]{0,63}){1,8}"
-)
-_MENTION = r"@\w+|<user>"
 _HASHTAG = r"\#\d{0,8}\p{L}\w*"
 _EMOJI = (
     # A flag is spelt out, because `\X` would count back over every flag before it.
@@ -40,11 +45,11 @@ _JOINER = (
     rf"(?<=\p{{L}})(?:\*{{1,8}}|[$@_]|{_APOSTROPHE})(?=\p{{L}})|(?<=\d){_APOSTROPHE}(?=s)|_(?=\d)"
     r"|(?<=\p{Ll})!(?=\p{Ll})|(?<=\p{L})\$\$|(?<=\p{Lu})&(?=\p{Lu})"
 )
+_SYMBOL = r"[[\p{P}\p{S}]--[\p{Extended_Pictographic}\p{Regional_Indicator}]]"
 _WORD = regex.compile(
     "|".join(
         [
-            _LINK,
-            _MENTION,
+            rf"(?:(?![#<]\w){_SYMBOL}){{8,}}+",  # Or each would cost the parser a word.
             _HASHTAG,
             r"<(?:number|percent|money|time|date|url|email|phone|censored)>",
             _EMOJI,
@@ -94,7 +99,7 @@ _NEXT_WORD = re.compile(r" (\w{1,12})")
 _LONGEST_REMEMBERED = 64
 
 KINDS = regex.compile(
-    f"(?P<link>{_LINK}|<url>|<email>)|(?P<mention>{_MENTION})"
+    f"(?P<link>{LINK}|<url>|<email>)|(?P<mention>{MENTION})"
     f"|(?P<hashtag>{_HASHTAG})|(?P<emoji>{_EMOJI})",
     regex.VERSION1,
 )
@@ -102,27 +107,44 @@ KINDS = regex.compile(
 
 def split_words(text: str) -> list[Span]:
     """The words of a text, in order. Together they hold everything but the space between them."""
-    spans: list[Span] = []
+    return list(_words(text))
+
+
+def refuse_wordy(text: str) -> None:
+    """Raise `InputError` for a text with too many words to parse, reading no further than that."""
+    if len(text) > MAX_WORDS and any(islice(_words(text), MAX_WORDS, None)):
+        raise InputError(
+            f"the post is over the parser's limit of {MAX_WORDS:,} words and symbols; "
+            "split it into smaller posts"
+        )
+
+
+def _words(text: str) -> Iterator[Span]:
+    # Each word is held back, since the next may take its last letter.
+    held = Span(0, 0)
+    for word in _overlapping_words(text):
+        if held.start < (end := min(held.end, word.start)):
+            yield held if end == held.end else Span(held.start, end)
+        held = word
+    if held.end:
+        yield held
+
+
+def _overlapping_words(text: str) -> Iterator[Span]:
     for found in _CHUNK.finditer(text):
         start, end = found.span()
         chunk = found[0]
         if found.lastgroup:
-            if found.lastgroup == "negation":
-                # In "don ' t" the n belongs to the negation, and may be all there was of its word.
-                before = spans.pop()
-                start -= 2
-                if before.start < start:
-                    spans.append(Span(before.start, start))
-            spans.append(Span(start, end))
+            # In "don ' t" the n belongs to the negation, and may be all there was of its word.
+            yield Span(start - 2 if found.lastgroup == "negation" else start, end)
         elif cut := _cut_by_context(chunk, text, end):
-            spans += [Span(start, start + cut), Span(start + cut, end)]
+            yield from (Span(start, start + cut), Span(start + cut, end))
         else:
-            split = _remembered_ends if len(chunk) <= _LONGEST_REMEMBERED else _word_ends
+            ends = _remembered_ends(chunk) if len(chunk) <= _LONGEST_REMEMBERED else _ends(chunk)
             word_start = start
-            for word_end in split(chunk):
-                spans.append(Span(word_start, start + word_end))
+            for word_end in ends:
+                yield Span(word_start, start + word_end)
                 word_start = start + word_end
-    return spans
 
 
 def _cut_by_context(chunk: str, text: str, end: int) -> int:
@@ -133,17 +155,26 @@ def _cut_by_context(chunk: str, text: str, end: int) -> int:
     return _CUTS_BEFORE[lower][0] if following and following[1].lower() in _FOLLOWERS[lower] else 0
 
 
-def _word_ends(chunk: str) -> tuple[int, ...]:
-    """Where each word ends in a stretch of text that has no space."""
-    ends = []
-    for found in _WORD.finditer(chunk):
+def _ends(chunk: str) -> Iterator[int]:
+    """Where each word ends in a stretch of text that has no space. An address is one word."""
+    done = 0
+    for found in _ADDRESS.finditer(chunk):
+        yield from _prose_ends(chunk[done : found.start()], done)
+        done = found.start() + len(found[0].rstrip(_AFTER_LINK))
+        yield done
+    yield from _prose_ends(chunk[done:], done)
+
+
+def _prose_ends(prose: str, offset: int) -> Iterator[int]:
+    for found in _WORD.finditer(prose):
         word = found[0]
         if cut := _CUTS.get(word.lower()):
-            ends.append(found.start() + cut)
+            yield offset + found.start() + cut
         elif clitic := _CLITIC.search(word):
-            ends.append(found.start() + clitic.start())
-        ends.append(found.end())
-    return tuple(ends)
+            yield offset + found.start() + clitic.start()
+        yield offset + found.end()
 
 
-_remembered_ends = lru_cache(maxsize=100_000)(_word_ends)
+@lru_cache(maxsize=100_000)
+def _remembered_ends(chunk: str) -> tuple[int, ...]:
+    return tuple(_ends(chunk))
