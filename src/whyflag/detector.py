@@ -62,6 +62,11 @@ class Detector:
             raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
         files = [rules] if isinstance(rules, str | Path) else list(rules or ())
         if _is_rule_file(model):
+            if threshold is not None:
+                raise InputError(
+                    f"{model} holds rules, which have no threshold; leave the threshold out, "
+                    "or give the file to --rules beside a model"
+                )
             return cls(NoModel(Path(model).name), rules=_finder([model, *files], threads))
         classifier = EncoderClassifier(find_model(model), threads=threads)
         cites = shipped_rules and model == DEFAULT
