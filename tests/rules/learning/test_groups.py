@@ -43,7 +43,7 @@ def test_each_group_has_a_learned_set():
 
 def test_every_node_names_its_words_so_that_few_posts_need_a_parse():
     nodes = [node for rule in ALL.rules for pattern in rule.patterns for node in pattern.nodes]
-    assert all(node.label.words and not node.label.regexes for node in nodes)
+    assert all(node.names_word for node in nodes)
 
 
 def test_a_slur_is_caught():
