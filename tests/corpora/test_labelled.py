@@ -22,6 +22,8 @@ def labels(examples):
     [
         (["Hate", "NORMAL", "hate "], ["hate", "normal", "hate"]),
         (["Spam", "not spam", "spam"], ["Spam", "normal", "Spam"]),
+        (["hate", "none", "not hate"], ["hate", "normal", "normal"]),
+        (["spam", "normal", "not spam", "not sure"], ["spam", "normal", "normal", "not sure"]),
         (["HOF", "NOT"], ["HOF", "normal"]),
         (["1.0", "0", "1"], ["1", "normal", "1"]),
         (["TRUE", "FALSE"], ["TRUE", "normal"]),
@@ -58,3 +60,13 @@ def test_splits_targets_and_rationales(read):
 def test_an_unknown_split_names_its_place(read):
     with pytest.raises(InputError, match=r"line 2: 'holdout'"):
         read("text,label,split\na,hate,holdout\nb,normal,train\n")
+
+
+def test_a_doubtful_label_is_not_merged(read):
+    with pytest.raises(InputError, match="cannot tell"):
+        read("text,label\na,hate\nb,none\nc,not sure\n")
+
+
+def test_normal_cannot_be_the_harmful_class(read):
+    with pytest.raises(InputError, match="rename that label"):
+        read("text,label\na,normal\nb,rude\n", normal_label="rude")

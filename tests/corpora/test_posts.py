@@ -33,6 +33,7 @@ SAME_POSTS = {
     "names.csv": ("Post ID,Comment Text\n" + BODY).encode(),
     "title.csv": ("Forum export, January\n\n" + CSV).encode(),
     "title-like-a-header.csv": ("Comments,\n" + CSV).encode(),
+    "title-in-two-cells.csv": ("Report,Comments\nJanuary\n" + CSV).encode(),
     "blank-rows.csv": CSV.replace("\n8", "\n\n,\n8").encode(),
     "packed.CSV.gz": gzip.compress(CSV.encode("cp1252")),
     "csv-with-no-suffix": CSV.encode(),
@@ -178,3 +179,19 @@ def test_memory_does_not_grow_with_the_file(save, name, start, row, end):
     tracemalloc.stop()
     assert count == 5000
     assert peak < path.stat().st_size / 4
+
+
+@pytest.mark.parametrize("first", ['["lol"] nice', '["lol"]', '{"lol"} nice', '["lol" he said'])
+def test_a_post_that_opens_like_json_is_a_plain_line(save, first):
+    posts = read_posts(save("posts.txt", f"{first}\nyou fool\n"))
+    assert [post.text for post in posts] == [first, "you fool"]
+
+
+def test_a_first_row_that_names_a_column_is_no_header(save):
+    assert list(read_posts(save("posts.csv", "type,comment\ntext,hi\n"))) == [Post("hi", "1")]
+
+
+@pytest.mark.parametrize("name", ["g.conllu", "g.txt", "g.amr"])
+def test_graphs_are_not_taken_for_posts(save, name):
+    with pytest.raises(InputError, match="seems to hold graphs"):
+        list(read_posts(save(name, "# text = Go\n1\tGo" + "\t_" * 8 + "\n")))

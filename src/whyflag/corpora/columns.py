@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from whyflag.corpora.rows import ID, TEXT
 from whyflag.errors import InputError
@@ -82,11 +83,10 @@ def find_header(rows: Iterable[Sequence[str]], columns: Columns) -> int | None:
     surest = Column([TEXT], override=text.override)
     lone: int | None = None
     fullest: int | None = None
-    most = seen = 0
-    for index, row in enumerate(rows):
-        filled = [cell for cell in row if cell.strip()]
-        if not filled:
-            continue
+    most = 0
+    cells = ([cell for cell in row if cell.strip()] for row in rows)
+    top = ((index, filled) for index, filled in enumerate(cells) if filled)
+    for seen, (index, filled) in enumerate(top, 1):
         fuller = len(filled) > most
         if len(filled) == 1:
             if lone is None and has_column(filled, surest):
@@ -96,14 +96,23 @@ def find_header(rows: Iterable[Sequence[str]], columns: Columns) -> int | None:
         elif has_column(filled, text):
             # A row of data can hold the word "message" too, so a header needs more to show.
             stands_out = fuller and (lone is None or has_column(filled, surest))
-            if stands_out or has_column(filled, columns[ID]):
+            if has_column(filled, columns[ID]):
                 return index
+            if stands_out:
+                return _surer_header(top, columns) or index
         if fuller:
             fullest, most = index, len(filled)
-        seen += 1
         if seen > (_MAX_TITLE_ROWS if lone is None else _TITLE_REACH):
             break
     return fullest if lone is None else lone
+
+
+def _surer_header(below: Iterable[tuple[int, list[str]]], columns: Columns) -> int | None:
+    """The next full row, if it names both text and id: "Report,Comments" was then a title."""
+    for index, filled in islice(below, _TITLE_REACH):
+        if len(filled) > 1:
+            return index if all(has_column(filled, columns[key]) for key in (TEXT, ID)) else None
+    return None
 
 
 def _candidates(header: Sequence[str], column: Column) -> list[int]:

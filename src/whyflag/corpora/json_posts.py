@@ -14,11 +14,27 @@ from whyflag.errors import InputError
 # People's files hold raw tabs inside strings, which the standard forbids.
 _DECODER = json.JSONDecoder(strict=False)
 _STRUCTURE = re.compile(r'\\.?|["{}\[\],\n]', re.DOTALL)
+_JSON_START = re.compile(r'\{\s*("|$)|\[\s*(["{]|\]?\s*$)')
 _LIST_KEY = re.compile(
     r'"(posts|comments|messages|tweets|texts|data|items|records|results|rows)"\s*:\s*\[', re.I
 )
 # With no text in this many first rows, the file's columns are at fault and not the rows.
 _PATIENCE = 50
+
+
+def starts_as_json(head: str) -> bool:
+    """Whether text opens as JSON, broken or not, and not as a post such as `["lol"] nice`."""
+    head = head.lstrip()
+    if not _JSON_START.match(head):
+        return False
+    line, ended, _ = head.partition("\n")
+    try:
+        value, end = _DECODER.raw_decode(head)
+    except (ValueError, RecursionError):
+        return not ended or '":' in line or line.rstrip()[-1] in '[]{},"'
+    # After an object, a line that is not JSON is only a bad row.
+    after = (head if isinstance(value, list) else line)[end:].strip()
+    return not after or after[0] in "[{,"
 
 
 def read_json(blocks: Iterator[str], columns: Columns) -> Iterator[RawRow]:

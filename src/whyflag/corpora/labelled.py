@@ -18,8 +18,9 @@ MOST_CLASSES = 50
 
 _HARMLESS = re.compile(
     r"normal|none|neither|neutral|ok|okay|fine|clean|safe|benign|harmless|no|not|false"
-    r"|no[nt]?[ _-].+|no[nt]?(hate|toxic|offensive|abusive).*"
+    r"|no[nt]?[ _-]?(hate|toxic|offensive|abusive).*"
 )
+_NEGATED = re.compile(r"no[nt]?[ _-](.+)")
 _SPLITS: dict[str, Split] = {
     "": "train", "train": "train", "training": "train",
     "val": "val", "valid": "val", "validation": "val", "dev": "val",
@@ -40,7 +41,7 @@ def read_labelled(
     id_column: str | None = None,
     normal_label: str | None = None,
 ) -> list[LabelledRow]:
-    """The file's posts, with its harmless class renamed `normal`.
+    """The file's posts, with its harmless classes renamed `normal`.
 
     Beside text and label it may have the columns `split`, `targets`, `rationale` and `graph`.
     A row that cannot be used is logged and left out.
@@ -69,7 +70,13 @@ def read_labelled(
             f"{MOST_CLASSES} are needed; name the right column with --label-column"
         )
     classes |= {label: label for label in LABELS if label in classes}
-    classes[_harmless_class(path, classes, normal_label)] = NORMAL
+    harmless = _harmless_classes(path, classes, normal_label)
+    if len(harmless) == len(classes):
+        fix = "add harmful posts, or name the only harmless label with --normal-label"
+        if normal_label is not None:
+            fix = f"{NORMAL!r} always is, so rename that label or leave out --normal-label"
+        raise InputError(f"{path}: all the labels, {sorted(classes)}, are taken as harmless; {fix}")
+    classes |= dict.fromkeys(harmless, NORMAL)
     return [LabelledRow(_example(row, classes[_key(row.extras["label"])]), row) for row in rows]
 
 
@@ -82,21 +89,29 @@ def _key(label: str) -> str:
     return _tidy(label).casefold()
 
 
-def _harmless_class(path: str | Path, classes: Collection[str], named: str | None) -> str:
+def _harmless_classes(path: str | Path, classes: Collection[str], named: str | None) -> set[str]:
     if named is not None:
-        found = [label for label in classes if label in (_key(named), NORMAL)]
-        found = found if _key(named) in classes else []
-    elif NORMAL in classes:
-        return NORMAL
-    else:
-        # Of three or more numbers, 0 is as often the worst class as the harmless one.
-        found = ["0"] if set(classes) == {"0", "1"} else list(filter(_HARMLESS.fullmatch, classes))
-    if len(found) != 1:
+        if _key(named) not in classes:
+            raise InputError(
+                f"{path}: no post has the label {named!r}; "
+                f"give --normal-label one of {sorted(classes)}"
+            )
+        return {_key(named), NORMAL}.intersection(classes)
+    # Of three or more numbers, 0 is as often the worst class as the harmless one.
+    if set(classes) == {"0", "1"}:
+        return {"0"}
+    negated = {label: found[1] for label in classes if (found := _NEGATED.fullmatch(label))}
+    sure = {each for each in classes if _HARMLESS.fullmatch(each) or negated.get(each) in classes}
+    # A label such as "not sure" is taken as harmless only where no other could be.
+    possible = sure | set(negated)
+    if NORMAL in classes or (sure and sure == possible):
+        return sure
+    if len(possible) != 1:
         raise InputError(
-            f"{path}: cannot tell which one label is the harmless class; name one of "
+            f"{path}: cannot tell which label is the harmless class; name one of "
             f"{sorted(classes)} with --normal-label"
         )
-    return found[0]
+    return possible
 
 
 def _example(row: Row, label: str) -> Example:

@@ -12,7 +12,7 @@ from pathlib import Path
 from whyflag.corpora.columns import ID_NAMES, TEXT_NAMES, Column, Columns, has_column
 from whyflag.corpora.decoding import decode, split_lines
 from whyflag.corpora.delimited import read_delimited, split_header
-from whyflag.corpora.json_posts import read_json, read_json_lines
+from whyflag.corpora.json_posts import read_json, read_json_lines, starts_as_json
 from whyflag.corpora.rows import ID, TEXT, BadRow, RawRow, Row, check_rows
 from whyflag.errors import InputError
 from whyflag.text.post import MAX_POST_BYTES, Post
@@ -23,7 +23,12 @@ STDIN = "-"
 
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(["{]|\]?\s*$))')
+_GRAPH_SUFFIXES = (".conllu", ".conll", ".amr", ".penman", ".pn")
+_CONLLU_START = re.compile(r"(?:#.*\n|\r?\n)*1(?:-\d+)?(?:\t[^\t\n]*){9}\r?$", re.MULTILINE)
+_GRAPHS = (
+    "this seems to hold graphs, not posts; give the posts' text, or run `whyflag rules match` "
+    "on the graphs in a file whose name ends in .conllu or .penman"
+)
 _HEADING = re.compile(r"[\w .:#()/-]{0,40}")
 
 
@@ -63,6 +68,8 @@ def read_rows(
     suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
     try:
         with _open(path) as stream:
+            if suffix in _GRAPH_SUFFIXES and not input_format:
+                raise InputError(_GRAPHS)
             raw_rows = _read(stream, input_format or _FORMATS.get(suffix), columns)
             yield from check_rows(name, raw_rows)
     except InputError as error:
@@ -134,8 +141,10 @@ def _read_text(blocks: Iterator[str], kind: str | None, columns: Columns) -> Ite
 
 def _guess_format(head: str, columns: Columns) -> str:
     """The format of text whose name does not say, from the lines that have arrived so far."""
-    if _JSON_START.match(head):
+    if starts_as_json(head):
         return "json"
+    if _CONLLU_START.match(head):
+        raise InputError(_GRAPHS)
     if any(c.override or (c.required and key != TEXT) for key, c in columns.items()):
         return "csv"
     for index, line in enumerate(head.lstrip().splitlines()[:10]):
