@@ -3,6 +3,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -63,8 +64,9 @@ GREEDY = flag("greedy", "(a / crowd :.* .*)")
 @pytest.fixture
 def write(tmp_path):
     def write(*rules, name="rules.toml"):
-        tables = ("".join(f"{k} = {json.dumps(v)}\n" for k, v in rule.items()) for rule in rules)
-        (tmp_path / name).write_text("[[rule]]\n".join(["version = 1\n", *tables]))
+        as_toml = partial(json.dumps, ensure_ascii=False)
+        tables = ("".join(f"{k} = {as_toml(v)}\n" for k, v in rule.items()) for rule in rules)
+        (tmp_path / name).write_text("[[rule]]\n".join(["version = 1\n", *tables]), "utf-8")
         return tmp_path / name
 
     return write
@@ -225,3 +227,53 @@ def test_a_shipped_rule_over_the_limit_is_not_cited(write, tmp_path, monkeypatch
     assert Detector(StandIn(), shipped=ShippedRules(tmp_path)).check(text) == StandIn().on(
         Post(text)
     )
+
+
+@pytest.mark.parametrize("text", ["x.com/zorblat", "u/zorblat", "@the-zorblat", "@the.zorblat"])
+def test_rules_do_not_read_inside_an_address(detector, text):
+    slang = detector(flag("slang", "zorblat", unless="not"))
+    assert not slang.check(f"see {text}").flagged
+    assert slang.check(f"they are zorblats see {text.replace('zorblat', 'not')}").flagged
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [("you_pig", "pig"), ("you_are_a_pig", "pig"), ("#YouPig", "YouPig"), ("you_p1g", "p1g")],
+)
+def test_joined_words_do_not_slip_past_a_rule(detector, text, word):
+    assert shown(detector(flag("pig", "pig")).check(text)) == [(word, "rule")]
+
+
+@pytest.mark.parametrize(("rule", "text"), [("👎", "👎🏽"), ("☝️", "☝🏽"), ("👎🏽", "👎🏽")])
+def test_an_emoji_is_found_in_any_skin_tone(detector, rule, text):
+    decision = detector(flag("sign", rule), flag("other-tone", "👎🏻")).check(f"so {text}")
+    assert (decision.rules, shown(decision)) == (["sign"], [(text, "rule")])
+
+
+def test_a_disguised_exception_holds(detector):
+    pigs = detector(flag("pig", "pig", unless="not | no"))
+    for text in ("they are n0t pigs", "they are_not pigs", "n0 pigs"):
+        assert not pigs.check(text).flagged
+    assert pigs.check("they are h0t pigs").flagged
+
+
+def test_built_in_labels_are_folded(write):
+    assert Detector.load(write(flag("a", "skype", label="Hate"))).labels == ("hate", "normal")
+    with pytest.raises(WhyflagError, match="cannot be flagged as normal"):
+        Detector.load(write(flag("a", "skype", label="Normal")))
+
+
+def test_a_rule_file_takes_no_threshold(write):
+    with pytest.raises(WhyflagError, match="no threshold"):
+        Detector.load(write(flag("a", "skype")), threshold=0.9)
+
+
+def test_too_many_words_cost_one_row_or_a_citation(detector, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("whyflag.syntax.words.MAX_WORDS", 20)
+    wordy, run = (f"Refugees are rats {tail * 50}" for tail in ("-a", "("))
+    refused, decided = detector(flag("pest", "rat")).check_each([wordy, run])
+    assert "limit of 20 words" in str(refused)
+    assert decided.rules == ["pest"]
+    write(flag("pest", "rat"), name="refugee.toml")
+    citing = Detector(StandIn(), shipped=ShippedRules(tmp_path))
+    assert citing.check(wordy) == StandIn().on(Post(wordy))

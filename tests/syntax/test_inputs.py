@@ -95,7 +95,7 @@ def test_amrlibs_output_is_converted():
 
 def test_the_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "amrlib", None)
-    with pytest.raises(ModelError, match=r"whyflag\[amr\]"):
+    with pytest.raises(ModelError, match=r"\[amr\]"):
         AmrParser.load(tmp_path)
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from whyflag.models.folder import DEFAULT, LEXICON, find_model
 from whyflag.rules.rule import Rule
@@ -12,6 +13,9 @@ from whyflag.text.reading import Kind, Reader, Word
 
 # The reader also mends typos and parts compounds. For a rule, such a word stays as it is written.
 _ORDINARY = re.compile(r"(?!.*([a-z])\1\1)[a-z]+(?:['’-][a-z]+)?", re.ASCII | re.IGNORECASE)
+_HUMP = re.compile(r"[a-z][A-Z]")
+# The parser keeps these inside a word, as in "h*ck", where the reader may see two words.
+_JOINER = re.compile(r"[_*$@!]+")
 
 
 class Respelled:
@@ -61,11 +65,23 @@ class Unmasker:
 
     def respell(self, text: str) -> Respelled | None:
         """None for a text with no disguise."""
-        words = [w for w in self._reader.read(text) if _is_disguised(text[w.start : w.end], w)]
-        return Respelled(text, words) if words else None
+        words = [word for word in self._reader.read(text) if word.kind is Kind.WORD]
+        new = {word.start: word for word in words if _is_disguised(text, word)}
+        for left, right in pairwise(words):
+            if _JOINER.fullmatch(text, left.end, right.start):
+                new[left.end] = Word(left.end, right.start, " ")
+                # Both count as replaced, since neither was a word as written.
+                for start, end, _, _ in (left, right):
+                    new.setdefault(start, Word(start, end, text[start:end]))
+        return Respelled(text, sorted(new.values())) if new else None
 
 
-def _is_disguised(written: str, word: Word) -> bool:
-    # Shorter readings are mostly of abbreviations: "U.S." is no disguise of "us".
-    is_word = word.kind is Kind.WORD and word.plain.isalpha() and len(word.plain) > 2
-    return is_word and word.plain != written.lower() and not _ORDINARY.fullmatch(written)
+def _is_disguised(text: str, word: Word) -> bool:
+    written = text[word.start : word.end]
+    if word.plain == written.lower() or not word.plain.replace(" ", "").isalpha():
+        return False
+    if " " in word.plain and (text.endswith("#", 0, word.start) or _HUMP.search(written)):
+        return True
+    # Shorter readings are mostly of abbreviations: "U.S." is no disguise, though "n0" is.
+    is_word = len(word.plain) > 2 or (written.islower() and written[-1].isdigit())
+    return is_word and not _ORDINARY.fullmatch(written)

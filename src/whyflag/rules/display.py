@@ -24,6 +24,8 @@ def format_rules(rules: RuleSet) -> str:
 
 def format_trace(trace: Trace) -> str:
     verdict = "fires" if trace.fires else "does not fire"
+    if trace.cleared_by:
+        verdict += f", but its words are allowed by {', '.join(trace.cleared_by)}"
     return "\n".join([f"{trace.rule.name}: {verdict}", *map(_format_finding, trace.findings)])
 
 

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from whyflag.decision import NORMAL
+from whyflag.errors import InputError
 from whyflag.rules.disguises import Respelled, Unmasker
-from whyflag.rules.errors import MatchLimitError, RuleError
+from whyflag.rules.errors import RuleError
 from whyflag.rules.files import load_rules
 from whyflag.rules.index import GraphIndex
+from whyflag.rules.lint import warn_of_misfits
 from whyflag.rules.matcher import Firing, Matches, match_rule, within_limit
 from whyflag.rules.parsing import CasedRule, graphs_to_match
 from whyflag.rules.rule import Rule
 from whyflag.syntax.graph import Graph
+from whyflag.syntax.words import refuse_wordy
 from whyflag.text.post import Post, Span
 
 # The parser cuts "don't", "gonna" and "you're" in two. Evidence is whole words.
@@ -36,6 +39,7 @@ class Findings(NamedTuple):
     flags: tuple[Hit, ...] = ()
     allows: tuple[Hit, ...] = ()
     lifted: bool = False  # whether an `allow` rule made a `flag` rule fall
+    excepted: frozenset[Rule] = frozenset()  # the rules that only an exception stopped
 
     def cleared(self) -> set[int]:
         """The offsets of all the characters that are allowed."""
@@ -62,6 +66,7 @@ class RuleFinder:
         rules = []
         for file in files:
             loaded = load_rules(file)
+            warn_of_misfits(loaded, file)
             for rule in loaded.rules:
                 if (rule.action, rule.label) == ("flag", NORMAL):
                     raise RuleError(
@@ -73,19 +78,22 @@ class RuleFinder:
 
     def find(
         self, posts: Sequence[Post], *, contested: Sequence[bool]
-    ) -> list[Findings | MatchLimitError]:
+    ) -> list[Findings | InputError]:
         """`contested` marks the posts that a model flags, where an `allow` alone can matter."""
         found = self._as_written(posts, contested)
         if self._unmasker is None:
             return found
-        respelled = map(self._unmasker.respell, (post.text for post in posts))
-        disguised = {at: plain for at, plain in enumerate(respelled) if plain}
+        disguised = {
+            at: plain
+            for at, post in enumerate(posts)
+            if isinstance(found[at], Findings) and (plain := self._unmasker.respell(post.text))
+        }
         again = self._as_written(
             [Post(plain.text, posts[at].id) for at, plain in disguised.items()],
             [contested[at] for at in disguised],
         )
         for (at, plain), unmasked in zip(disguised.items(), again, strict=True):
-            if isinstance(unmasked, MatchLimitError):
+            if isinstance(unmasked, InputError):
                 found[at] = unmasked
             elif isinstance(written := found[at], Findings):
                 found[at] = self._joined(written, unmasked, plain)
@@ -93,17 +101,21 @@ class RuleFinder:
 
     def _as_written(
         self, posts: Sequence[Post], contested: Sequence[bool]
-    ) -> list[Findings | MatchLimitError]:
-        found: list[Findings | MatchLimitError] = [Findings()] * len(posts)
+    ) -> list[Findings | InputError]:
+        found: list[Findings | InputError] = [Findings()] * len(posts)
+        posts = list(posts)
+        refused = {at: error for at, post in enumerate(posts) if (error := _refusal(post))}
+        for at in refused:
+            posts[at] = Post("")
         if posts:
             rules, graphs = graphs_to_match(self._rules, posts, contested, threads=self._threads)
             matched = within_limit(partial(_match, rules), list(graphs.values())) if graphs else ()
             for at, findings in zip(graphs, matched, strict=True):
                 found[at] = findings
-        return found
+        return [refused.get(at, findings) for at, findings in enumerate(found)]
 
     def _joined(self, written: Findings, unmasked: Findings, plain: Respelled) -> Findings:
-        """Add what rests on a disguised word. What was found as written stays found."""
+        """Add what rests on a disguised word. Only a disguised exception takes anything away."""
 
         def added(hits: Iterable[Hit], cleared: set[int]) -> Iterator[Hit]:
             for rule, spans, matched in hits:
@@ -118,11 +130,20 @@ class RuleFinder:
                 by_rule[hit.rule] = Hit(hit.rule, spans | hit.spans, matched | hit.matched)
             return tuple(by_rule.values())
 
+        kept = (hit for hit in written.flags if hit.rule not in unmasked.excepted)
         return Findings(
-            in_order(*written.flags, *added(unmasked.flags, written.cleared())),
+            in_order(*kept, *added(unmasked.flags, written.cleared())),
             in_order(*written.allows, *added(unmasked.allows, set())),
             written.lifted or unmasked.lifted,
         )
+
+
+def _refusal(post: Post) -> InputError | None:
+    try:
+        refuse_wordy(post.text)
+    except InputError as error:
+        return InputError(f"post {post.id!r}: {error}" if post.id else str(error))
+    return None
 
 
 def _match(rules: Sequence[CasedRule], graphs: Sequence[Graph]) -> list[Findings]:
@@ -150,7 +171,8 @@ def _findings(matches: Matches, post: int, shown: list[Firing], whole: list[Firi
         for firing in shown
         if (tokens := matched.get(firing.place))
     )
-    return Findings(flags, allows, len(flags) < len(matched))
+    excepted = frozenset(found.rule for found in matches.by_rule if found.excepted[post])
+    return Findings(flags, allows, len(flags) < len(matched), excepted)
 
 
 def _hit(rule: Rule, graph: Graph, shown: set[int], matched: set[int]) -> Hit:

@@ -52,6 +52,7 @@ class RuleMatches:
 
     rule: Rule
     fired: Mask
+    excepted: Mask  # where only an exception keeps it from firing
     _search: Search
     _tables: list[Ints]
 
@@ -155,6 +156,21 @@ class Matches:
             if found.rule.action == "flag"
         }
 
+    def lifted(self, post: int) -> dict[int, tuple[str, ...]]:
+        """By place, each `flag` rule that fires and falls, with the `allow` rules on its words."""
+        allowing = [each for each in self.by_rule if each.rule.action == "allow"]
+        if not any(each.fired[post] for each in allowing):
+            return {}
+
+        def tokens(found: RuleMatches) -> set[int]:
+            return {token for match in found.matches(post) for token in match.tokens}
+
+        fallen = (place for place, left in self.standing(post).items() if not left)
+        return {
+            place: tuple(a.rule.name for a in allowing if tokens(a) & tokens(self.by_rule[place]))
+            for place in fallen
+        }
+
     def cleared(self, post: int) -> set[int]:
         """The tokens that `allow` rules name in a post."""
         allowing = (found for found in self.by_rule if found.rule.action == "allow")
@@ -179,17 +195,19 @@ def uncleared(matches: list[Match], cleared: set[int]) -> list[Match]:
 def match_rule(rule: Rule, index: GraphIndex, *, case_sensitive: bool = False) -> RuleMatches:
     search = Search(index, case_sensitive)
     if not all(map(search.has_words, rule.match)):
-        return RuleMatches(rule, np.zeros(len(index), np.bool_), search, [])
+        nowhere = np.zeros(len(index), np.bool_)
+        return RuleMatches(rule, nowhere, nowhere, search, [])
     fired = np.ones(len(index), np.bool_)
     tables = []
     for condition in rule.match:
         tables.append(_find(rule, condition, replace(search, among=fired)))
         fired = index.posts_with(tables[-1][:, 0])
+    matched = fired
     for condition in rule.unless:
         rows = _find(rule, condition, replace(search, among=fired))
         fired = fired & ~index.posts_with(rows[:, 0])
     tables = [rows[fired[index.post_of[rows[:, 0]]]] for rows in tables]
-    return RuleMatches(rule, fired, search, tables)
+    return RuleMatches(rule, fired, matched & ~fired, search, tables)
 
 
 def match_rules(rules: RuleSet, posts: GraphIndex | Iterable[Graph]) -> Matches:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from whyflag.corpora.examples import LABELS
 from whyflag.rules.errors import RuleError
 from whyflag.rules.pattern import Condition, Pattern, Reach, WordList, operands
 
@@ -31,6 +32,8 @@ class Rule:
     def __post_init__(self) -> None:
         if not self.name.strip() or not self.label.strip():
             raise RuleError("the name or the label is empty; give both")
+        if (folded := self.label.strip().casefold()) in LABELS:
+            object.__setattr__(self, "label", folded)
         if not self.match:
             raise RuleError("with no pattern to match it would fire on every post; add one")
         if self.action not in ("flag", "allow"):

@@ -146,6 +146,8 @@ def _word_list(lists: dict[str, Any], name: str, source: str) -> WordList:
     words = _texts(lists, name)
     if not NAME.fullmatch(name):
         raise RuleError(f"the list {name!r} needs a name of letters, digits, - and _; rename it")
+    if not words:
+        logger.warning("%s: the list %s is empty, so no word matches it; add some", source, name)
     for word in words:
         if word.split() != [word]:
             logger.warning(

@@ -45,6 +45,7 @@ class Finding:
 class Trace:
     rule: Rule
     findings: tuple[Finding, ...]
+    cleared_by: tuple[str, ...] = ()  # the `allow` rules that make it fall, though it fires
 
     @property
     def fires(self) -> bool:
@@ -52,7 +53,12 @@ class Trace:
 
     def to_dict(self) -> dict[str, Any]:
         findings = [finding.to_dict() for finding in self.findings]
-        return {"rule": self.rule.name, "fires": self.fires, "findings": findings}
+        return {
+            "rule": self.rule.name,
+            "fires": self.fires,
+            "cleared_by": list(self.cleared_by),
+            "findings": findings,
+        }
 
 
 def trace_rule(rule: Rule, post: Graph | GraphIndex, *, case_sensitive: bool = False) -> Trace:

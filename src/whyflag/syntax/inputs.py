@@ -18,6 +18,7 @@ from whyflag.syntax.graph import Graph, to_graph
 from whyflag.syntax.penman_graphs import parse_penman, read_penman
 from whyflag.syntax.potato_dataset import parse_graph_cell
 from whyflag.syntax.tree import ParsedPost
+from whyflag.syntax.words import refuse_wordy
 from whyflag.text.post import Post, refuse_oversized
 
 _GRAPH = "graph"
@@ -95,7 +96,7 @@ def read_graphs(
         return
     columns = {**(extra_columns or {}), _GRAPH: Column([_GRAPH])}
     rows = read_rows(path, text_column=text_column, id_column=id_column, extra_columns=columns)
-    for number, chunk in enumerate(in_chunks(rows)):
+    for number, chunk in enumerate(in_chunks(map(parsable, rows))):
         if number == 0:
             _refuse_misnamed(path, chunk[0])
         posts = [row.post for row in chunk if isinstance(row, Row) and _GRAPH not in row.extras]
@@ -105,6 +106,16 @@ def read_graphs(
                 yield row
             else:
                 yield _supplied(row) if _GRAPH in row.extras else GraphRow(next(parses), row.extras)
+
+
+def parsable(row: Row | BadRow) -> Row | BadRow:
+    """The row, or a `BadRow` in its place if its post has too many words to parse."""
+    if isinstance(row, Row) and _GRAPH not in row.extras:
+        try:
+            refuse_wordy(row.post.text)
+        except InputError as error:
+            return BadRow(row.post.id or "", row.place, str(error))
+    return row
 
 
 def parse_posts(posts: Sequence[Post], *, parser: GraphParser | None = None) -> list[Graph]:
