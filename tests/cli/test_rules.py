@@ -83,3 +83,34 @@ def test_convert_and_show(run, tmp_path):
     assert '"chase" whose object is "cat", unless it has "not".' in run("show out.json").stdout
     assert isinstance(run("convert r.toml -o ./r.toml").exception, InputError)
     assert (tmp_path / "r.toml").read_text() == RULES
+
+
+def test_convert_replaces_a_file_only_when_told_to(run, tmp_path):
+    assert "--overwrite" in str(run("convert r.toml -o new.toml").exception)
+    assert "BALL" in (tmp_path / "new.toml").read_text()
+    assert run("convert r.toml -o new.toml --overwrite").exit_code == 0
+    assert "BALL" not in (tmp_path / "new.toml").read_text()
+
+
+def test_why_names_the_allow_rule_that_clears_a_flag(run, tmp_path):
+    allow = '[[rule]]\nname = "{}"\naction = "allow"\nmatch = "{}"\n'
+    more = allow.format("play", "(v / chase :obj cat)") + allow.format("other", "dog")
+    (tmp_path / "r.toml").write_text(RULES + more)
+    answer = run("why r.toml", "(c / chase :obj (d / cat) :nsubj (e / dog))").stdout
+    assert "chasing: fires, but its words are allowed by play\n" in answer
+
+
+def test_only_the_embedded_parser_warns_of_inflected_words(run, tmp_path, caplog):
+    (tmp_path / "r.toml").write_text(RULES.replace("obj cat", "obj cats"))
+    run("match r.toml p.conllu")
+    assert "not a lemma" not in caplog.text
+    run("why r.toml", "Chase cats.")
+    assert caplog.text.count("not a lemma") == 1
+
+
+def test_too_many_words_cost_one_row(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("whyflag.syntax.words.MAX_WORDS", 5)
+    (tmp_path / "p.txt").write_text("a-a-a-a\nChase cats.\n")
+    first, second = map(json.loads, run("match r.toml p.txt").stdout.splitlines())
+    assert "limit of 5 words" in first["error"]
+    assert "matches" in second

@@ -10,7 +10,7 @@ from subprocess import PIPE
 import pytest
 
 PROGRAM = """
-import sys, types
+import sys, threading, types
 from whyflag.decision import Decision
 
 class Detector:
@@ -22,6 +22,9 @@ class Detector:
 
     def check_each(self, posts):
         for post in posts:
+            if post.text == "stall":
+                print("busy", file=sys.stderr, flush=True)
+                threading.Event().wait()
             label = "offensive" if "fool" in post.text else "normal"
             warnings = [] if post.text.isascii() else ["unreadable_script"]
             rest = {"scores": {}, "reason": "", "model": self.name}
@@ -96,6 +99,8 @@ def test_an_interrupted_scan_leaves_nothing_behind(start, tmp_path, number):
         print("hello", file=process.stdin, flush=True)
         while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
             time.sleep(0.02)
+        print("stall", file=process.stdin, flush=True)
+        assert process.stderr.readline() == "busy\n"
         process.send_signal(number)
         assert process.wait(60) == 128 + number
         assert "Traceback" not in process.stderr.read()

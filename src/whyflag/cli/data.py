@@ -1,33 +1,23 @@
-"""`whyflag data`, and the options of every command that takes a CORPUS."""
+"""`whyflag data`: what is in a labelled corpus."""
 
 import json
-from typing import Annotated
 
 import typer
 
+from whyflag.cli.options import (
+    Corpus,
+    Json,
+    LabelColumn,
+    NormalLabel,
+    Purity,
+    Strict,
+    Target,
+    TextColumn,
+    Voting,
+)
 from whyflag.report.controls import show_controls
 
 app = typer.Typer(help="Look at labelled corpora.", no_args_is_help=True)
-
-_CORPUS_HELP = "A labelled file, or a public corpus's name such as hatexplain."
-Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help=_CORPUS_HELP)]
-Target = Annotated[
-    str | None, typer.Option(metavar="GROUP", help="HateXplain: posts about this group, or not.")
-]
-Voting = Annotated[
-    str,
-    typer.Option(metavar="V", help="HateXplain: a majority must name the group, or a minority."),
-]
-Purity = Annotated[
-    str, typer.Option(metavar="P", help="HateXplain: the posts to keep: all, one_majority or pure.")
-]
-Strict = Annotated[
-    bool, typer.Option("--strict", help="HateXplain: a normal post about the group is negative.")
-]
-TextColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of posts.")]
-LabelColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of true labels.")]
-NormalLabel = Annotated[str | None, typer.Option(metavar="L", help="The label of harmless posts.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from whyflag.cli.data import (
+from whyflag.cli.options import (
     Corpus,
+    IdColumn,
     Json,
     LabelColumn,
     NormalLabel,
@@ -19,12 +20,20 @@ from whyflag.cli.data import (
     TextColumn,
     Voting,
 )
-from whyflag.cli.rules import Case, IdColumn, ParserName, Rules, load, say
+from whyflag.cli.rules import (
+    Case,
+    Overwrite,
+    ParserName,
+    Rules,
+    check_output,
+    load,
+    parser_for,
+    say,
+)
 from whyflag.errors import InputError
 
 app = typer.Typer()
 
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace rule files that exist.")]
 _SPLIT_HELP = "train, val, test or all. By default all of a file, and val of a public corpus."
 
 
@@ -52,7 +61,6 @@ def stats(
     from whyflag.rules.display import format_scores
     from whyflag.rules.gold import index_posts, labels_for
     from whyflag.rules.stats import score_labels, score_rules
-    from whyflag.syntax.inputs import NamedParser
 
     rule_set = load(rules, case_sensitive)
     posts = read_corpus(
@@ -64,7 +72,8 @@ def stats(
         normal_label=normal_label,
     )
     split = split or ("val" if is_public(corpus) else "all")
-    gold = index_posts(in_split(posts, split), parser=NamedParser(parser, cached=True))
+    parses = parser_for({rules: rule_set}, parser, cached=True)
+    gold = index_posts(in_split(posts, split), parser=parses)
     if not gold.posts:
         raise InputError(f"{corpus} has no usable post in {split!r}; choose another --split")
     labels = labels_for(rule_set, gold.labels)
@@ -118,7 +127,7 @@ def learn(
     from whyflag.rules.stats import score_labels, score_rules
     from whyflag.syntax.inputs import NamedParser
 
-    _check_output(output, overwrite)
+    check_output(output, overwrite)
     base = WORD_LIST if words_only else Settings(nodes=nodes)
     settings = replace(base, max_rules=max_rules, precision=precision, seed=seed)
     posts = read_corpus(
@@ -142,7 +151,7 @@ def learn(
     if not rules.rules:
         raise InputError(f"{corpus}: no rule was found, so {output} is not written")
     # Again, since parsing may have taken minutes.
-    _check_output(output, overwrite)
+    check_output(output, overwrite)
     save_rules(rules, output, inputs=[corpus])
 
     gold = val if val.posts else train
@@ -169,19 +178,7 @@ def learn_groups(
     plan = GroupRecipe.load(recipe)
     paths = {group: output / f"{group}.toml" for group in plan.groups}
     for path in paths.values():
-        _check_output(path, overwrite)
+        check_output(path, overwrite)
     for group, rules in learn_group_rules(plan, parser=NamedParser(cached=True)):
         save_rules(rules, paths[group], inputs=[recipe])
         say(f"Wrote {paths[group]}. Rules: {len(rules.rules)}.", aside=True)
-
-
-def _check_output(path: Path, overwrite: bool) -> None:
-    """Before the work, so that a mistyped name costs no wait."""
-    from whyflag.rules.files import FORMATS
-
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"{path}: a rule file's name ends in one of {', '.join(FORMATS)}")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}; make it first")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists; name another file, or add --overwrite to replace it")

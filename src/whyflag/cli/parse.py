@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whyflag.cli import options
 from whyflag.cli.train import require_training
 from whyflag.report.controls import show_controls
 from whyflag.text.post import Post
 
 if TYPE_CHECKING:
-    from whyflag.corpora.posts import BadRow
+    from whyflag.corpora.posts import BadRow, Row
 
 _CONLLU_START = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:#.*\n|\r?\n)*1(?:-\d+)?(?:\t[^\t\n]*){9}\r?$", re.M
@@ -34,12 +35,8 @@ def parse(
         str,
         typer.Option("--parser", metavar="P", help="A parser's folder, stanza or stanza:LANGUAGE."),
     ] = "default",
-    text_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of posts, if it is not obvious.")
-    ] = None,
-    id_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of ids, if it is not obvious.")
-    ] = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     input_format: Annotated[
         str | None,
         typer.Option(metavar="F", help="Read text as conllu, csv, tsv, json, jsonl or lines."),
@@ -50,7 +47,7 @@ def parse(
     Given CoNLL-U, it keeps the words and sentences and parses afresh. Exits 1 if a row could not
     be read.
     """
-    from whyflag.corpora.posts import read_posts, source_name
+    from whyflag.corpora.posts import read_rows, source_name
     from whyflag.syntax.conllu import format_conllu, parse_conllu, read_lines, reannotate
     from whyflag.syntax.loading import load_parser
 
@@ -60,7 +57,7 @@ def parse(
         lines, copy = tee(read_lines(file))
         _print(reannotate(copy, parser.reparse(parse_conllu(lines, source=source_name(file)))))
     else:
-        rows = read_posts(
+        rows = read_rows(
             file, text_column=text_column, id_column=id_column, input_format=input_format
         )
         _print(map(format_conllu, parser.parse(_set_aside(rows, bad_rows))))
@@ -107,10 +104,13 @@ def _is_conllu(path: Path) -> bool:
         return bool(_CONLLU_START.match(file.read(1 << 16)))
 
 
-def _set_aside(rows: Iterable["Post | BadRow"], bad_rows: list["BadRow"]) -> Iterator[Post]:
-    for row in rows:
-        if isinstance(row, Post):
-            yield row
+def _set_aside(rows: Iterable["Row | BadRow"], bad_rows: list["BadRow"]) -> Iterator[Post]:
+    from whyflag.corpora.posts import Row
+    from whyflag.syntax.inputs import parsable
+
+    for row in map(parsable, rows):
+        if isinstance(row, Row):
+            yield row.post
         else:
             bad_rows.append(row)
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from whyflag.cli.data import Json, TextColumn
+from whyflag.cli.options import IdColumn, Json, TextColumn
 from whyflag.errors import InputError
 from whyflag.report.controls import show_controls
 
 if TYPE_CHECKING:
     from whyflag.corpora.rows import BadRow
     from whyflag.rules import RuleSet
-    from whyflag.syntax.inputs import GraphRow
+    from whyflag.syntax.inputs import GraphParser, GraphRow
 
 app = typer.Typer(help="Write, test and run readable rules.", no_args_is_help=True)
 
@@ -25,7 +25,7 @@ Rules = Annotated[Path, typer.Argument(metavar="RULES", help="TOML, or POTATO's 
 _FILE_HELP = "Posts as for scan, or graphs: .conllu, .amr, .penman or a table with a graph column."
 File = Annotated[str, typer.Argument(metavar="FILE", help=_FILE_HELP)]
 Case = Annotated[bool, typer.Option("--case-sensitive", help="Tell capitals from small letters.")]
-IdColumn = Annotated[str | None, typer.Option(metavar="C", help="The column of ids.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace rule files that exist.")]
 _PARSER_HELP = "What parses text: a parser's folder, stanza, stanza:LANGUAGE or amr:FOLDER."
 ParserName = Annotated[str, typer.Option(metavar="P", help=_PARSER_HELP)]
 
@@ -44,8 +44,9 @@ def match(
     from whyflag.syntax.inputs import GraphRow, in_chunks
 
     rule_set = load(rules, case_sensitive)
+    parses = parser_for({rules: rule_set}, parser)
     failed = 0
-    for chunk in in_chunks(_read(file, text_column, id_column, parser)):
+    for chunk in in_chunks(_read(file, text_column, id_column, parses)):
         results = iter(match_each(rule_set, [r.graph for r in chunk if isinstance(r, GraphRow)]))
         for row in chunk:
             record: dict[str, Any]
@@ -70,10 +71,11 @@ def test(rules: Rules, case_sensitive: Case = False, parser: ParserName = "defau
     """Run each rule on its examples. Exits 1 if one fails."""
     from whyflag.rules.display import format_examples
     from whyflag.rules.examples import run_examples
-    from whyflag.syntax.inputs import NamedParser, graphs_of_texts
+    from whyflag.syntax.inputs import graphs_of_texts
 
     rule_set = load(rules, case_sensitive)
-    results = run_examples(rule_set, partial(graphs_of_texts, parser=NamedParser(parser)))
+    parses = parser_for({rules: rule_set}, parser)
+    results = run_examples(rule_set, partial(graphs_of_texts, parser=parses))
     say(format_examples(rule_set, results))
     raise typer.Exit(0 if all(result.passed for result in results) else 1)
 
@@ -95,22 +97,30 @@ def why(
     from whyflag.rules import GraphIndex, match_rules
     from whyflag.rules.display import format_trace
     from whyflag.rules.trace import trace_rule
-    from whyflag.syntax.inputs import NamedParser, graphs_of_texts
+    from whyflag.syntax.inputs import graphs_of_texts
 
     rule_set = load(rules, case_sensitive)
-    chosen = rule_set.rules if rule is None else [rule_set.rules[rule_set.place(rule)]]
+    chosen = range(len(rule_set.rules)) if rule is None else [rule_set.place(rule)]
+    parses = parser_for({rules: rule_set}, parser)
     if text is not None and file is None and post_id is None:
-        graphs = graphs_of_texts([text], parser=NamedParser(parser))
+        graphs = graphs_of_texts([text], parser=parses)
     elif text is None and file is not None and post_id is not None:
-        rows = _good(_read(file, text_column, id_column, parser))
+        rows = _good(_read(file, text_column, id_column, parses))
         if not (found := next((row for row in rows if row.graph.id == post_id), None)):
             raise InputError(f"{file} has no post with the id {post_id!r}; `rules match` lists ids")
         graphs = [found.graph]
     else:
         raise InputError("give either the post's text, or --file and --id")
     index = GraphIndex(graphs)
-    label = match_rules(rule_set, index).labels()[0]
-    traces = [trace_rule(each, index, case_sensitive=rule_set.case_sensitive) for each in chosen]
+    matches = match_rules(rule_set, index)
+    label, lifted = matches.labels()[0], matches.lifted(0)
+    traces = [
+        replace(
+            trace_rule(rule_set.rules[place], index, case_sensitive=rule_set.case_sensitive),
+            cleared_by=lifted.get(place, ()),
+        )
+        for place in chosen
+    ]
     if as_json:
         print(json.dumps({"label": label, "rules": [trace.to_dict() for trace in traces]}))
     else:
@@ -135,9 +145,10 @@ def diff(
     from whyflag.syntax.inputs import in_chunks
 
     before, after = load(old, case_sensitive), load(new, case_sensitive)
+    parses = parser_for({old: before, new: after}, parser, cached=True)
     kinds = Counter({"gained": 0, "lost": 0, "relabelled": 0})
     posts = 0
-    for chunk in in_chunks(_good(_read(file, text_column, id_column, parser, cached=True))):
+    for chunk in in_chunks(_good(_read(file, text_column, id_column, parses))):
         index = GraphIndex(row.graph for row in chunk)
         posts += len(index)
         for change in diff_matches(match_rules(before, index), match_rules(after, index)):
@@ -164,10 +175,12 @@ def convert(
         Path, typer.Option("--output", "-o", metavar="OUT", help="A .toml, .json or .tsv file.")
     ],
     case_sensitive: Case = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert between whyflag's TOML and POTATO's JSON and TSV."""
     from whyflag.rules import save_rules
 
+    check_output(output, overwrite)
     save_rules(load(rules, case_sensitive), output, inputs=[rules])
 
 
@@ -178,17 +191,33 @@ def load(path: Path, case_sensitive: bool = False) -> "RuleSet":
     return replace(rules, case_sensitive=True) if case_sensitive else rules
 
 
-def _read(
-    file: str, text_column: str | None, id_column: str | None, parser: str, *, cached: bool = False
-) -> Iterator["GraphRow | BadRow"]:
-    from whyflag.syntax.inputs import NamedParser, read_graphs
+def check_output(path: Path, overwrite: bool) -> None:
+    """Before the work, so that a mistyped name costs no wait."""
+    from whyflag.rules.files import FORMATS
 
-    return read_graphs(
-        file,
-        parser=NamedParser(parser, cached=cached),
-        text_column=text_column,
-        id_column=id_column,
-    )
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: a rule file's name ends in one of {', '.join(FORMATS)}")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}; make it first")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; name another file, or add --overwrite to replace it")
+
+
+def parser_for(files: dict[Path, "RuleSet"], name: str, *, cached: bool = False) -> "GraphParser":
+    """The named parser. The embedded one warns, once it is used, of what it can never match."""
+    from whyflag.rules.lint import LintingParser
+    from whyflag.syntax.inputs import NamedParser
+
+    parser = NamedParser(name, cached=cached)
+    return LintingParser(parser, files) if name == "default" else parser
+
+
+def _read(
+    file: str, text_column: str | None, id_column: str | None, parser: "GraphParser"
+) -> Iterator["GraphRow | BadRow"]:
+    from whyflag.syntax.inputs import read_graphs
+
+    return read_graphs(file, parser=parser, text_column=text_column, id_column=id_column)
 
 
 def _good(rows: Iterable["GraphRow | BadRow"]) -> Iterator["GraphRow"]:

@@ -39,12 +39,8 @@ def scan(
         Format | None,
         typer.Option("--format", help="The output's format. Default: by its name, else jsonl."),
     ] = None,
-    text_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of posts, if it is not obvious.")
-    ] = None,
-    id_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of ids, if it is not obvious.")
-    ] = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     input_format: Annotated[
         str | None,
         typer.Option(metavar="F", help="Read text as csv, tsv, json, jsonl or lines."),
@@ -92,16 +88,29 @@ def scan(
     raise typer.Exit(1 if tally.bad_rows else 0)
 
 
+class _Terminated(BaseException):
+    """To `kill` what `KeyboardInterrupt` is to Ctrl-C."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 @contextmanager
 def _ending_cleanly() -> Iterator[None]:
-    """Treat `kill` as Ctrl-C is treated, so that no draft stays, and a closed pipe as no fault."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    """End at once on Ctrl-C, `kill` or a closed pipe, when the block has removed its draft.
+
+    An ordinary exit would wait for busy workers, and would flush into the closed pipe.
+    """
+    before = signal.signal(signal.SIGTERM, _terminate)
     try:
         yield
+    except KeyboardInterrupt:
+        os._exit(128 + signal.SIGINT)
+    except _Terminated:
+        os._exit(128 + signal.SIGTERM)
     except BrokenPipeError:
-        # Python flushes standard output once more at exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(_BROKEN_PIPE_STATUS) from None
+        os._exit(_BROKEN_PIPE_STATUS)
     finally:
         signal.signal(signal.SIGTERM, before)
 
