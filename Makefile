@@ -16,10 +16,11 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 
 # Rebuilds the embedded model from the corpora under WHYFLAG_DATA.
-detector: build/first-stage
-	$(BIN)/whyflag train recipes/detector/second.toml -o src/whyflag/assets/detector --overwrite
+detector: build/second-stage
+	$(BIN)/whyflag train recipes/detector/third.toml -o src/whyflag/assets/detector --overwrite
 
-build/first-stage: recipes/detector/first.toml | .venv/dev-installed
+build/second-stage: build/first-stage
+build/%-stage: recipes/detector/%.toml | .venv/dev-installed
 	$(BIN)/whyflag train $< -o $@ --overwrite
 
 $(BIN)/python:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from whyflag.cli.options import LabelColumn, NormalLabel, TextColumn
 from whyflag.errors import WhyflagError
 
 
@@ -30,9 +31,9 @@ def train(
     seed: Annotated[
         int | None, typer.Option(help="Makes a run repeatable; 0 if not given.")
     ] = None,
-    text_column: Annotated[str | None, typer.Option(help="The column with the posts.")] = None,
-    label_column: Annotated[str | None, typer.Option(help="The column with the labels.")] = None,
-    normal_label: Annotated[str | None, typer.Option(help="The label of harmless posts.")] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    normal_label: NormalLabel = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a model that is in the folder.")
     ] = False,

@@ -25,7 +25,7 @@ from whyflag.training.detector.objective import vote_losses
 from whyflag.training.detector.recipe import Augmentation, Recipe
 from whyflag.training.detector.wordlists import WordLists
 
-RECIPE = Recipe.load(Path(__file__).parents[3] / "recipes" / "detector" / "second.toml")
+RECIPE = Recipe.load(Path(__file__).parents[3] / "recipes" / "detector" / "third.toml")
 LISTS = WordLists.load(RECIPE.words)
 READER = Reader(Lexicon())
 

@@ -1,7 +1,7 @@
 """Chooses a model's temperature, bias and thresholds on validation posts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,16 @@ from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import Calibration
 from whyflag.training.detector.items import Item
 from whyflag.training.detector.objective import vote_losses
+from whyflag.training.detector.recipe import Portion
 
 # With fewer posts of a kind than this, a fitted value is worse than the plain one.
 LEAST_POSTS = 50
 THRESHOLDS = np.arange(20, 81) / 100
 
 
-def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
+def calibrate(
+    model: EncoderClassifier, items: Sequence[Item], portions: Mapping[str, Portion]
+) -> Calibration:
     """`model` must be uncalibrated. Every corpus among `items` weighs the same."""
     calibration = Calibration()
     harmful = np.array([item.harm > 0.5 for item in items], dtype=bool)
@@ -32,7 +35,12 @@ def calibrate(model: EncoderClassifier, items: Sequence[Item]) -> Calibration:
     temperature, bias = _fit_scaling(logits, items, weights, model.labels)
     scaled = _scaled(torch.tensor(logits), torch.tensor(temperature), torch.tensor(bias))
     harm = 1 - scaled.softmax(dim=1).numpy()[:, -1]
-    threshold = _best([_f1(harm >= least, harmful, weights) for least in THRESHOLDS])
+    f1 = np.array([_f1(harm >= least, harmful, weights) for least in THRESHOLDS])
+    for source, portion in portions.items():
+        harmless = harm[~harmful & [item.source == source for item in items]]
+        false_alarms = (harmless >= THRESHOLDS[:, None]).sum(axis=1)
+        f1[false_alarms > portion.most_false_alarms * len(harmless)] = 0
+    threshold = _best(f1.tolist())
     calibration = Calibration(temperature=temperature, normal_bias=bias, threshold=threshold)
 
     marked = [

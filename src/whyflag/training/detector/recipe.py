@@ -19,6 +19,7 @@ class Portion:
     harmless_share: float = 1.0
     weight: float = 1.0  # of each post in the loss
     agreement: float = 1.0  # how many annotators a harmful label stands for; the rest say normal
+    most_false_alarms: float = 1.0  # the threshold may flag this share of its harmless posts
     broad_hate: bool = False  # its "hate" also takes in abuse of no protected group
 
 

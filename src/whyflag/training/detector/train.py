@@ -114,7 +114,8 @@ def train(
     tokenizer.save(str(draft / folder.TOKENIZER), pretty=False)
     lexicon.save(draft / folder.LEXICON)
     manifest.save(draft)
-    replace(manifest, calibration=calibrate(EncoderClassifier(draft), data.validation)).save(draft)
+    calibration = calibrate(EncoderClassifier(draft), data.validation, recipe.corpora)
+    replace(manifest, calibration=calibration).save(draft)
     card = write_card(Detector.load(draft), recipe, data.training, data.validation)
     (draft / folder.CARD).write_text(card, encoding="utf-8")
 
