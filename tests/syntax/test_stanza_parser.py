@@ -74,5 +74,5 @@ def test_missing_models_are_explained(stanza, tmp_path):
 
 def test_a_missing_extra_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "stanza", None)
-    with pytest.raises(ModelError, match=r"whyflag\[stanza\]"):
+    with pytest.raises(ModelError, match=r"\.\[stanza\]"):
         load_parser("stanza")

@@ -79,6 +79,16 @@ def test_a_model_folder_can_be_trained_further(spam_model, posts, tmp_path):
     ]
 
 
+def test_fine_tuning_the_embedded_model_invents_no_targets(tmp_path):
+    things = ["bike", "soup", "garden", "team", "laptop", "dog"]
+    rows = [f"my {t} is fine,ok\nyour {t} is stupid,rude\n" for t in things]
+    (tmp_path / "posts.csv").write_text("text,label\n" + "".join(rows))
+    recipe = Recipe(schedule=Schedule(epochs=30))
+    train({"posts": read_examples(tmp_path / "posts.csv")}, recipe, tmp_path / "model")
+    decision = Detector.load(tmp_path / "model").check("you idiot")
+    assert (decision.label, decision.targets) == ("rude", [])
+
+
 def test_the_shipped_weights_return_to_torch():
     folder = find_model("default")
     manifest = Manifest.load(folder)

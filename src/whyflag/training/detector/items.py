@@ -81,7 +81,7 @@ def narrow(item: Item, lists: WordLists, *, broad_hate: bool = False) -> Item | 
         return None
     if vote in (NOT_HATE, ANYTHING):
         if words & lists.profane:
-            votes = {OFFENSIVE: 0.55, HARMLESS: 0.25, NOT_HATE: 0.2}
+            votes = {OFFENSIVE: 0.7, HARMLESS: 0.1, NOT_HATE: 0.2}
         elif slurs or words & lists.insults:
             votes = {HARMLESS: 0.2, NOT_HATE: 0.8}
         else:

@@ -68,6 +68,8 @@ def train(
         )
         restore(network, base / folder.WEIGHTS)
         groups = groups | old.groups
+        if old.groups and not lists.groups:
+            corpora = _with_targets(corpora, Detector.load(base))
         network.take_over([*old.labels, *old.groups], [*labels, *groups])
         tokenizer = Tokenizer.from_file(str(base / folder.TOKENIZER))
         lexicon, scripts = Lexicon.load(base / folder.LEXICON), old.scripts
@@ -145,6 +147,19 @@ def _with_validation(corpora: Mapping[str, Sequence[Example]]) -> Mapping[str, S
             if e.split == "train" and zlib.crc32(e.text.encode()) % 10 == 0
             else e
             for e in corpus
+        ]
+        for name, corpus in corpora.items()
+    }
+
+
+def _with_targets(
+    corpora: Mapping[str, Sequence[Example]], base: Detector
+) -> Mapping[str, Sequence[Example]]:
+    """Posts without targets take the base model's, or its group scores would drift into noise."""
+    return {
+        name: [
+            replace(e, targets=dict.fromkeys(found.targets, 1.0)) if e.targets is None else e
+            for e, found in zip(corpus, base.check_many([e.text for e in corpus]), strict=True)
         ]
         for name, corpus in corpora.items()
     }
