@@ -220,6 +220,13 @@ def test_shipped_rules_are_cited_where_they_agree_and_change_nothing_else(write,
         assert citing.check(text).to_dict() == StandIn().on(Post(text)).to_dict() | {"rules": rules}
 
 
+def test_a_long_post_cites_no_shipped_rule(write, tmp_path):
+    write(flag("pest", "rat"), name="refugee.toml")
+    citing = Detector(StandIn(), shipped=ShippedRules(tmp_path))
+    decision = citing.check("Refugees are rats. " + "Here is a big crowd. " * 300)
+    assert (decision.label, decision.rules) == ("hate", [])
+
+
 def test_a_shipped_rule_over_the_limit_is_not_cited(write, tmp_path, monkeypatch):
     monkeypatch.setattr(search, "MAX_MATCHES", 4)
     write(GREEDY, name="refugee.toml")

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 SHIPPED = Path(__file__).parents[1] / "assets" / "rules"
 _LABEL = "hate"
+# Characters. In a longer post a rule may fire far from the evidence, and the parse is costly.
+LONGEST_CITED_POST = 5000
 
 
 class ShippedRules:
@@ -31,7 +33,7 @@ class ShippedRules:
         """The decisions, changed only in `rules`: those that fire, of the groups in `targets`."""
         attacked = defaultdict(list)
         for at, decision in enumerate(decisions):
-            if decision.label == _LABEL:
+            if decision.label == _LABEL and len(posts[at].text) <= LONGEST_CITED_POST:
                 for group in self._files.keys() & decision.targets:
                     attacked[group].append(at)
         cited = list(decisions)
