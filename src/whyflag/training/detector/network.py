@@ -13,7 +13,7 @@ class DetectorNetwork(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.word_head = nn.Linear(encoder.config.hidden_size, 1)
-        # Few words are evidence; from even odds, a briefly trained model would mark them all.
+        # Few words are evidence, so start from long odds.
         nn.init.constant_(self.word_head.bias, -2.0)
         self.post_head = nn.Linear(encoder.config.hidden_size, outputs)
 
