@@ -58,6 +58,10 @@ def tokens_under(post, spans):
     }
 
 
+def annotators_union(post):
+    return {at for mask in post.masks for at, bit in enumerate(mask) if bit}
+
+
 def top_five(post, prediction):
     scores = defaultdict(float)
     for word, score in zip(prediction.words, prediction.word_scores(), strict=True):
@@ -79,7 +83,7 @@ def hatexplain(detector, split):
     found = [(p, d) for p, d in pairs if d.flagged and p.label != "normal"]
     posts = [post for post, _ in found]
     marked = [tokens_under(post, decision.evidence) for post, decision in found]
-    unions = [{at for mask in p.masks for at, bit in enumerate(mask) if bit} for p in posts]
+    unions = list(map(annotators_union, posts))
     forced = map(top_five, posts, detector.model.predict([post.text for post in posts]))
     pooled = [{(n, at) for n, s in enumerate(sets) for at in s} for sets in (marked, unions)]
     show("Evidence: token F1, mean over posts", f"{mean(map(token_f1, marked, unions)):.3f}")

@@ -6,17 +6,14 @@ Verdicts are on validation data. Time it on an idle machine, or read the CPU tim
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from random import Random
 from statistics import mean, median
 
-from accuracy import show, tokens_under
+from accuracy import annotators_union, show, tokens_under
+from commands import run, write_posts
 
 from whyflag import Detector
 from whyflag.corpora.examples import HATE
@@ -27,7 +24,6 @@ from whyflag.metrics.overlap import token_f1
 from whyflag.rules.finder import RuleFinder
 from whyflag.text.post import Post
 
-WHYFLAG = Path(sys.executable).with_name("whyflag")
 SCANNED_POSTS = 20_000
 # When a rule that fires would make a post `hate`, given the model's decision.
 POLICIES = {
@@ -88,23 +84,11 @@ def evidence(detector, finder, size):
         spans = [span for hit in fired if hit.rule.name in decision.rules for span in hit.spans]
         own.append(tokens_under(post, decision.evidence))
         both.append(own[-1] | tokens_under(post, spans))
-        unions.append({at for mask in post.masks for at, bit in enumerate(mask) if bit})
+        unions.append(annotators_union(post))
     show("Evidence on HateXplain", f"{len(cited)} posts that cite a rule")
     for name, marked in ("the model's words", own), ("with the rules' words", both):
         f1, words = mean(map(token_f1, marked, unions)), mean(map(len, marked))
         show(f"  {name}", f"token F1 {f1:.3f}, {words:.2f} words marked")
-
-
-def seconds(*arguments):
-    """A whyflag command's time on the clock and on the processor."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [WHYFLAG, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"whyflag {arguments} failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
 
 
 def medians(runs):
@@ -114,18 +98,17 @@ def medians(runs):
 def speed(detector, size, repeats):
     texts = sample([example.text for example in CORPORA["ghc"]()], size or SCANNED_POSTS)
     with tempfile.TemporaryDirectory() as scratch:
-        posts = Path(scratch) / "posts.jsonl"
-        posts.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        posts = write_posts(Path(scratch) / "posts.jsonl", texts)
         switches = ("--no-shipped-rules", "--shipped-rules")
         # In turn, so that a change in the machine's load falls on both.
-        runs = [[seconds("scan", posts, switch) for switch in switches] for _ in range(repeats)]
-    (bare, bare_cpu), (full, full_cpu) = map(medians, zip(*runs, strict=True))
+        runs = [[run("scan", posts, switch) for switch in switches] for _ in range(repeats)]
+    (bare, bare_cpu, _), (full, full_cpu, _) = map(medians, zip(*runs, strict=True))
     show(f"scan, {len(texts):,} Gab posts, without / with, s", f"{bare:.2f} / {full:.2f}")
     show("  speed kept", f"{bare / full:.0%} by the clock, {bare_cpu / full_cpu:.0%} by CPU time")
 
     cases = {"normal": "What a lovely day.", "hate": "Every Muslim terrorist is vermin. Ban them."}
     for name, text in cases.items():
-        clock, cpu = medians(seconds("check", text) for _ in range(repeats))
+        clock, cpu, _ = medians(run("check", text) for _ in range(repeats))
         cited = len(detector.check(text).rules)
         show(f"whyflag check, a {name} post, s", f"{clock:.2f} ({cpu:.2f} CPU), {cited} cited")
 

@@ -7,10 +7,6 @@ is timed on scoring alone, already loaded. Memory needs Linux.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import cycle, islice
@@ -18,33 +14,16 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
+from commands import run, write_posts
+
 from whyflag.corpora.public.catalogue import CORPORA
 
-WHYFLAG = Path(sys.executable).with_name("whyflag")
 PEER_POSTS = 1000
 PEER_BATCH = 32
 
 
 def show(name, value):
     print(f"{name:<52} {value}", flush=True)
-
-
-def run(*arguments):
-    """The seconds that a whyflag command takes, and its peak memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [WHYFLAG, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"whyflag {arguments} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
-
-
-def write_posts(path, texts):
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps({"text": text}) + "\n" for text in texts)
-    return path
 
 
 def peer_rate(texts):
@@ -94,18 +73,18 @@ def main():
 
     # Commands come first: a child's peak memory starts from its parent's.
     for command in (["--help"], ["check", "Refugees are vermin."]):
-        show(f"whyflag {command[0]}, s", f"{median(run(*command)[0] for _ in range(7)):.2f}")
+        show(f"whyflag {command[0]}, s", f"{median(run(*command).seconds for _ in range(7)):.2f}")
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "decisions.jsonl"
         posts = write_posts(Path(scratch) / "posts.jsonl", texts)
-        seconds, memory = run("scan", posts, "-o", output)
+        seconds, _, memory = run("scan", posts, "-o", output)
         rate = len(texts) / seconds
         show("scan, 20,000 posts", f"{rate:,.0f} posts a second, {memory:.0f} MB")
-        seconds, memory = run("scan", posts, "-o", output, "--workers", 1)
+        seconds, _, memory = run("scan", posts, "-o", output, "--workers", 1)
         show("  with one worker", f"{len(texts) / seconds:,.0f} posts a second, {memory:.0f} MB")
         if not options.skip_memory:
             numbered = (f"{text} {n}" for n, text in enumerate(islice(cycle(texts), 200_000)))
-            seconds, memory = run("scan", write_posts(posts, numbered), "-o", output)
+            seconds, _, memory = run("scan", write_posts(posts, numbered), "-o", output)
             show("scan, 200,000 posts", f"{200_000 / seconds:,.0f} posts a second, {memory:.0f} MB")
 
     library_rates(texts)

@@ -47,7 +47,6 @@ def fit(
     schedule: Schedule,
     checkpoint: Path,
     fingerprint: str,
-    after_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> None:
     """Train `network` in place, and leave it on the CPU in evaluation mode.
 
@@ -94,8 +93,6 @@ def fit(
                 position = (epoch + 1, 0) if last else (epoch, step + 1)
                 _save(checkpoint, fingerprint, position, network, optimizer)
                 saved = now
-        network.eval()
-        after_epoch(epoch)
     network.cpu().eval()
 
 
