@@ -1,24 +1,34 @@
 """The encoder classifier: one pass gives the classes, the targeted groups and a score per word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from whyflag.errors import ModelError
-from whyflag.models.classifier import Floats
-from whyflag.models.folder import LEXICON, TOKENIZER, WEIGHTS, Manifest
+from whyflag.models.classifier import Floats, OwnMethod, WordScores
+from whyflag.models.folder import LEXICON, MULTITASK, TOKENIZER, WEIGHTS, Manifest
 from whyflag.models.pieces import Pieces, windows
 from whyflag.models.runtime import Outputs, Runtime
 from whyflag.text.lexicon import Lexicon
+from whyflag.text.post import Span
 from whyflag.text.reading import Kind, Reader, Word
+
+Ints = NDArray[np.int64]
 
 # Each window of a long post is another chance of a false alarm, so their odds are divided by the
 # number of windows. The division stops here, so that padding cannot bury plain abuse.
 MOST_WINDOWS_DISCOUNTED = 8
+
+OWN_METHODS: dict[str, tuple[OwnMethod, ...]] = {
+    MULTITASK: ("model", "attention"),
+    "encoder": ("attention",),
+    "birnn-attention": ("attention",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +46,24 @@ class Prediction:
 
     def word_scores(self) -> Floats:
         """From 0 to 1 for each of `words`; 0 for punctuation."""
+        return self._by_word(
+            lambda logits, starts, counts: _sigmoid(np.add.reduceat(logits, starts) / counts)
+        )
+
+    def attention(self) -> Floats:
+        """Each word's share of the attention that its window pays to words."""
+        return self._by_word(lambda logits, starts, _: np.add.reduceat(_softmax(logits), starts))
+
+    def _by_word(self, pool: Callable[[Floats, Ints, Ints], Floats]) -> Floats:
+        """`pool` takes a window's piece logits, with each word's first piece and piece count."""
         scores = np.zeros(len(self.words))
         for window, weight, outputs in zip(
             self._windows, self._weights(), self._outputs, strict=True
         ):
             counts = np.array(self._piece_counts[window])
             logits = outputs[1][self._first_piece : self._first_piece + counts.sum()]
-            means = np.add.reduceat(logits.astype(float), counts.cumsum() - counts) / counts
-            scores[window] = np.maximum(scores[window], weight * _sigmoid(means))
+            pooled = pool(logits.astype(float), counts.cumsum() - counts, counts)
+            scores[window] = np.maximum(scores[window], weight * pooled)
         scores[[word.kind is Kind.MARK for word in self.words]] = 0
         return scores
 
@@ -76,6 +96,32 @@ class EncoderClassifier:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.manifest.labels
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def threshold(self) -> float:
+        return self.manifest.calibration.threshold
+
+    @property
+    def own_methods(self) -> tuple[OwnMethod, ...]:
+        return OWN_METHODS.get(self.manifest.network, ())
+
+    def own_scores(
+        self, texts: Sequence[str], labels: Sequence[str], method: OwnMethod
+    ) -> list[WordScores]:
+        """A network weighs a word alike for every harmful class."""
+        found = []
+        for prediction, label in zip(self.predict(texts), labels, strict=True):
+            spans = [Span(word.start, word.end) for word in prediction.words]
+            if method == "attention":
+                found.append(WordScores(spans, prediction.attention()))
+            else:
+                sign = -1 if label == self.labels[-1] else 1
+                found.append(WordScores(spans, sign * prediction.word_scores()))
+        return found
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         rows = [prediction.probabilities for prediction in self.predict(texts)]
@@ -121,9 +167,7 @@ class EncoderClassifier:
         logits[:, -1] += calibration.normal_bias + np.log(
             np.minimum(siblings, MOST_WINDOWS_DISCOUNTED)
         )
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
-        return probabilities
+        return _softmax(logits)
 
     def _is_unreadable(self, words: list[Word]) -> bool:
         letters = "".join(word.plain for word in words if word.kind is Kind.WORD)
@@ -138,6 +182,12 @@ def _combine(by_window: Floats) -> Floats:
     at_least_this_grave = by_window[:, :-1].cumsum(axis=1).max(axis=0, initial=0)
     combined: Floats = np.diff(at_least_this_grave, prepend=0, append=1).clip(min=0)
     return combined
+
+
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def _sigmoid(logits: Floats) -> Floats:

@@ -9,6 +9,7 @@ from whyflag.errors import ModelError
 
 FORMAT = 1
 DEFAULT = "default"
+MULTITASK = "multitask"
 
 MANIFEST = "manifest.json"
 WEIGHTS = "model.onnx"
@@ -34,7 +35,9 @@ class Manifest:
     groups: dict[str, str]  # each target, with what a reason calls its people
     scripts: tuple[str, ...]  # the scripts that the model was trained to read
     calibration: Calibration
-    encoder: dict[str, Any]  # the Hugging Face configuration, for further training
+    encoder: dict[str, Any]  # the network's shape, for further training
+    network: str = MULTITASK
+    removed_terms: tuple[str, ...] = ()  # deleted from every post before the network reads it
 
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT, "kind": "encoder", **asdict(self)}
@@ -58,6 +61,8 @@ class Manifest:
                 scripts=tuple(content["scripts"]),
                 calibration=Calibration(**content["calibration"]),
                 encoder=content["encoder"],
+                network=content.get("network", MULTITASK),
+                removed_terms=tuple(content.get("removed_terms", ())),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path} is damaged ({error!r}); copy the model again") from error

@@ -1,0 +1,1 @@
+"""Attributions: a score for each word, from any classifier."""

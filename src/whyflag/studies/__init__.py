@@ -1,0 +1,1 @@
+"""Evaluations, audits, and the reproduction of published tables."""
