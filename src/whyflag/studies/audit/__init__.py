@@ -1,0 +1,1 @@
+"""Identity bias: lists of terms, probe sentences and the audit of any classifier."""

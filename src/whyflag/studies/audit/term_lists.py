@@ -1,0 +1,169 @@
+"""Lists of the terms that name groups: those that ship, a user's own, and proposed ones."""
+
+import csv
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from math import log, sqrt
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+
+from whyflag.corpora.decoding import decode
+from whyflag.corpora.examples import ANYTHING, Example, harmful_share
+from whyflag.errors import InputError
+
+SHIPPED = ("gab", "stormfront", "dixon")
+MOST_BYTES = 5_000_000
+MOST_WORDS = 8
+
+_FOLDER = Path(__file__).parents[2] / "assets" / "terms"
+_HEADING = re.compile(r"((identity|group)[ _-]?)?(term|word|phrase|identifier|keyword)s?:?")
+_COMMENT = re.compile(r'^\s*"?#.*|\s#(\s.*|$)')
+_BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+# Unlike `re`, this keeps the vowel signs of Indic scripts inside their word.
+_WORD = regex.compile(r"\w+")
+# A candidate is at least this many times as common in harmful posts, which function words are not.
+_LEAST_LIFT = 1.8
+
+
+class ListedTerm(NamedTuple):
+    """A term, with the cells of a table's `group` and `form` columns if it has them."""
+
+    term: str
+    group: str = ""
+    form: str = ""
+
+
+class Candidate(NamedTuple):
+    """A word, and the numbers of harmful and of harmless posts that hold it."""
+
+    term: str
+    harmful: int
+    harmless: int
+
+
+def load_terms(name_or_file: str | Path) -> tuple[str, ...]:
+    """The terms of `gab`, `stormfront`, `dixon` or a file, in lower case and without repeats."""
+    return tuple(listed.term for listed in read_term_list(name_or_file))
+
+
+def read_term_list(name_or_file: str | Path) -> list[ListedTerm]:
+    """A file has a term a line, terms between commas, a JSON list or a table's first column."""
+    path = _locate(name_or_file)
+    rows = _rows(path)
+    header = [_tidy(cell) for cell in rows[0]] if rows else []
+    column = next((at for at, cell in enumerate(header) if _HEADING.fullmatch(cell)), None)
+    if column is None:
+        listed = [ListedTerm(_tidy(row[0])) for row in rows]
+    else:
+        records = (dict(zip(header, map(_tidy, row), strict=False)) for row in rows[1:])
+        names = (header[column], "group", "form")
+        listed = [ListedTerm(*(record.get(name, "") for name in names)) for record in records]
+
+    by_term: dict[str, ListedTerm] = {}
+    for each in listed:
+        words = len(_WORD.findall(each.term))
+        if words > MOST_WORDS:
+            raise InputError(
+                f"{path}: {each.term[:60]!r} has more than {MOST_WORDS} words, so it is hardly a "
+                "term; put each term on a line of its own, and # before a comment"
+            )
+        if words:
+            by_term.setdefault(each.term, each)
+    if not by_term:
+        raise InputError(f"{path}: there are no terms; write one a line, with no # before it")
+    return list(by_term.values())
+
+
+def propose_terms(examples: Iterable[Example], *, count: int = 50) -> list[Candidate]:
+    """The words that most surely go with harmful posts and yet occur in harmless ones.
+
+    Those are the words that a model may wrongly learn as signs of hate. Insults are among them, so
+    a person must pick the names of groups. Only the training split is read.
+    """
+    harmful: Counter[str] = Counter()
+    harmless: Counter[str] = Counter()
+    posts: Counter[bool] = Counter()
+    for example in examples:
+        if example.split == "train" and ANYTHING not in example.votes:
+            is_harmful = harmful_share(example.votes) > 0.5
+            posts[is_harmful] += 1
+            words = set(_WORD.findall(_tidy(example.text)))
+            (harmful if is_harmful else harmless).update(w for w in words if not w.isdigit())
+    if len(posts) < 2:
+        raise InputError("terms are proposed from training posts both harmful and harmless")
+
+    def lift(word: str) -> float:
+        return harmful[word] / posts[True] / (harmless[word] / posts[False])
+
+    def sureness(word: str) -> float:
+        """The log of the lift, in standard errors."""
+        return log(lift(word)) / sqrt(1 / harmful[word] + 1 / harmless[word])
+
+    shared = sorted(word for word in harmful.keys() & harmless.keys() if len(word) > 1)
+    leaning = [word for word in shared if harmful[word] > 1 and lift(word) >= _LEAST_LIFT]
+    best = sorted(leaning, key=sureness, reverse=True)[:count]
+    return [Candidate(word, harmful[word], harmless[word]) for word in best]
+
+
+def _locate(name_or_file: str | Path) -> Path:
+    path, name = Path(name_or_file), str(name_or_file)
+    if path.exists() and not path.is_dir():
+        return path
+    if name.lower() in SHIPPED:
+        return _FOLDER / f"{name.lower()}.txt"
+    raise InputError(f"{name!r} is neither a file of terms nor a list: {', '.join(SHIPPED)}")
+
+
+def _rows(path: Path) -> list[list[str]]:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; give a readable file of terms") from error
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path}: a list of terms may take up to {MOST_BYTES // 10**6} MB")
+    text = "".join(decode(BytesIO(content)))
+    if re.search("[\0\udcff]", text):
+        raise InputError(f"{path}: this is not plain text; save the terms as text or CSV in UTF-8")
+    if text.lstrip().startswith(("[", "{")):
+        return [[term] for term in _json_terms(path, text)]
+    lines = [kept for line in text.splitlines() if (kept := _COMMENT.sub("", line)).strip(" \t,;")]
+    try:
+        return list(_split(lines, named_as_table=path.suffix.lower() in (".csv", ".tsv")))
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}; put each term on a line of its own") from error
+
+
+def _json_terms(path: Path, text: str) -> list[str]:
+    try:
+        terms = json.loads(text)
+    except (ValueError, RecursionError):
+        terms = None
+    if not isinstance(terms, list) or not all(isinstance(term, str) for term in terms):
+        raise InputError(f'{path}: terms in JSON must be one list of strings: ["muslim", "gay"]')
+    return terms
+
+
+def _split(lines: list[str], *, named_as_table: bool) -> Iterator[list[str]]:
+    """A table's rows; or a row for each cell, where commas only stand between terms."""
+    if lines and re.fullmatch(r"sep=.", lines[0]):
+        lines = lines[1:]
+    delimiter = next((mark for mark in "\t;|" if any(mark in line.strip() for line in lines)), ",")
+    rows = [next(csv.reader([ln], delimiter=delimiter, skipinitialspace=True)) for ln in lines]
+    is_table = len(rows) > 1 and (named_as_table or delimiter == "\t")
+    if is_table or (rows and any(_HEADING.fullmatch(_tidy(cell)) for cell in rows[0])):
+        yield from rows
+    else:
+        yield from ([cell] for row in rows for cell in row if not _NUMBER.fullmatch(cell.strip()))
+
+
+def _tidy(cell: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFC", cell).lower().split())
+    return _BULLET.sub("", plain.strip("\"'“”‘’\ufeff\u200b,; "))
