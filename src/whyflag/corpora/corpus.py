@@ -1,11 +1,12 @@
 """Resolves a CORPUS argument, a user's labelled file or a public corpus's name, to its posts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from whyflag.corpora.examples import Example, Split
+from whyflag.corpora.examples import TOXIC_LABEL, Example, Split
 from whyflag.corpora.labelled import read_labelled
+from whyflag.corpora.public.benchmarks import BENCHMARKS
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import HatexplainPost, read_hatexplain
 from whyflag.corpora.public.hatexplain_groups import GroupTask
@@ -14,6 +15,7 @@ from whyflag.errors import InputError
 from whyflag.text.post import Post, Span
 
 SPLITS: tuple[Split, ...] = get_args(Split)
+NAMES = tuple(dict.fromkeys([*CORPORA, *BENCHMARKS]))
 _HATEXPLAIN = "hatexplain"
 
 
@@ -33,6 +35,10 @@ class LabelledPost(NamedTuple):
     # Each marked span, with the share of annotators who marked it.
     rationale: Mapping[Span, float] | None = None
     graph: SuppliedGraph | None = None
+    # Each group, with the share of annotators who named it.
+    targets: Mapping[str, float] | None = None
+    # The corpus's own tokens, where its rationales were marked on them.
+    words: Sequence[Span] | None = None
 
 
 def read_corpus(
@@ -44,48 +50,71 @@ def read_corpus(
     label_column: str | None = None,
     normal_label: str | None = None,
 ) -> list[LabelledPost]:
-    """The posts of every split. `task` is for HateXplain; the other options are for files."""
-    name = str(corpus)
-    if task not in (None, GroupTask()) and (name != _HATEXPLAIN or not is_public(name)):
-        raise InputError(
-            f"{name}: --target, --voting, --purity and --strict are for hatexplain; leave them out"
-        )
+    """The posts of every split. `task` is for public corpora; the other options are for files."""
+    name, task = str(corpus), task or GroupTask()
+    _check_options(name, task, text_column, id_column, label_column, normal_label)
     if Path(name).is_file():
         return list(_file(name, text_column, id_column, label_column, normal_label))
-    _require_public(name, text_column, id_column, label_column, normal_label)
     if name == _HATEXPLAIN:
-        return list(label_hatexplain(list(read_hatexplain()), task or GroupTask()))
-    examples = enumerate(CORPORA[name](), 1)
+        return list(label_hatexplain(list(read_hatexplain()), task))
+    examples = enumerate(_public(name, task), 1)
     return [_labelled(example, Post(example.text, str(number))) for number, example in examples]
 
 
 def read_examples(
     corpus: str | Path,
     *,
+    task: GroupTask | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
     normal_label: str | None = None,
 ) -> list[Example]:
     """As `read_corpus`, but with every annotator's vote, which is what a model trains on."""
-    if Path(corpus).is_file():
+    name, task = str(corpus), task or GroupTask()
+    _check_options(name, task, text_column, label_column, normal_label)
+    if Path(name).is_file():
         rows = read_labelled(
             corpus, text_column=text_column, label_column=label_column, normal_label=normal_label
         )
         return [row.example for row in rows]
-    _require_public(str(corpus), text_column, label_column, normal_label)
-    return list(CORPORA[str(corpus)]())
-
-
-def _require_public(name: str, *file_options: str | None) -> None:
-    if not is_public(name):
-        raise InputError(f"{name!r} is neither a file nor one of the corpora {', '.join(CORPORA)}")
-    if any(file_options):
-        raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
+    if name == _HATEXPLAIN:
+        posts = list(read_hatexplain())
+        voted = zip(filter(task.keeps, posts), label_hatexplain(posts, task), strict=True)
+        return [
+            Example(post.text, task.votes(post), post.split, each.targets, each.rationale)
+            for post, each in voted
+        ]
+    return list(_public(name, task))
 
 
 def is_public(corpus: str | Path) -> bool:
     """Whether the argument names a public corpus. A file of the same name comes first."""
-    return str(corpus) in CORPORA and not Path(corpus).is_file()
+    return str(corpus) in NAMES and not Path(corpus).is_file()
+
+
+def _check_options(name: str, task: GroupTask, *file_options: str | None) -> None:
+    """An option that would be ignored is an error."""
+    public = is_public(name)
+    if not public and not Path(name).is_file():
+        raise InputError(f"{name!r} is neither a file nor one of the corpora {', '.join(NAMES)}")
+    if any(file_options) and not Path(name).is_file():
+        raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
+    if task != GroupTask(classes=task.classes) and not (public and name == _HATEXPLAIN):
+        raise InputError(
+            f"{name}: --target, --voting, --purity, --strict and --rationale are for hatexplain; "
+            "leave them out"
+        )
+    choices = sorted((2, 3) if name == _HATEXPLAIN else BENCHMARKS.get(name, ())) if public else []
+    if task.classes not in (None, *choices):
+        fix = f"choose {' or '.join(map(str, choices))}" if choices[1:] else "leave it out"
+        raise InputError(f"{name} cannot be read with --classes {task.classes}; {fix}")
+
+
+def _public(name: str, task: GroupTask) -> Iterable[Example]:
+    if name not in BENCHMARKS:
+        return CORPORA[name]()
+    readers = BENCHMARKS[name]
+    return readers[task.classes or next(iter(readers))]()
 
 
 def in_split(posts: Sequence[LabelledPost], split: str) -> list[LabelledPost]:
@@ -101,7 +130,9 @@ def label_hatexplain(posts: Sequence[HatexplainPost], task: GroupTask) -> Iterat
     for post in filter(task.keeps, posts):
         label = task.label(post)
         rationale = None if label == NORMAL else task.rationale(post)
-        yield LabelledPost(Post(post.text, post.id), label, post.split, rationale)
+        yield LabelledPost(
+            Post(post.text, post.id), label, post.split, rationale, None, post.targets, post.spans
+        )
 
 
 def _file(
@@ -125,5 +156,5 @@ def _file(
 def _labelled(example: Example, post: Post) -> LabelledPost:
     vote = max(example.votes, key=example.votes.__getitem__)
     # "Not hate" is the harmless class of a corpus that asks only about hate.
-    label = NORMAL if NORMAL in vote else next(iter(vote)) if len(vote) == 1 else "toxic"
-    return LabelledPost(post, label, example.split, example.rationale)
+    label = NORMAL if NORMAL in vote else next(iter(vote)) if len(vote) == 1 else TOXIC_LABEL
+    return LabelledPost(post, label, example.split, example.rationale, targets=example.targets)

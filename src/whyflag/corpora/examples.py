@@ -14,6 +14,8 @@ Vote = frozenset[str]
 Votes = Mapping[Vote, float]
 
 LABELS = ("hate", "offensive", NORMAL)
+# The one harmful class where hate and offensive posts are taken together.
+TOXIC_LABEL = "toxic"
 HATE = Vote({"hate"})
 OFFENSIVE = Vote({"offensive"})
 HARMLESS = Vote({NORMAL})

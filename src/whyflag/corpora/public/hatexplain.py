@@ -36,6 +36,12 @@ class HatexplainPost:
         return Counter(annotation.label for annotation in self.annotations).most_common(1)[0][0]
 
     @property
+    def targets(self) -> dict[str, float]:
+        """The share of annotators who name each protected group."""
+        named = Counter(t for a in self.annotations for t in set(a.targets) - UNPROTECTED_TARGETS)
+        return {target.lower(): n / len(self.annotations) for target, n in named.items()}
+
+    @property
     def spans(self) -> list[Span]:
         """Where each token stands in `text`."""
         spans, start = [], 0
@@ -62,13 +68,12 @@ def hatexplain_examples() -> Iterator[Example]:
     for post in read_hatexplain():
         count = len(post.annotations)
         votes = Counter(map(_vote, post.annotations))
-        targets = Counter(t for a in post.annotations for t in set(a.targets) - UNPROTECTED_TARGETS)
         marked = zip(post.spans, map(sum, zip(*post.masks, strict=True)), strict=False)
         yield Example(
             post.text,
             {vote: n / count for vote, n in votes.items()},
             post.split,
-            targets={target.lower(): n / count for target, n in targets.items()},
+            targets=post.targets,
             rationale={span: n / len(post.masks) for span, n in marked if n} or None,
         )
 
