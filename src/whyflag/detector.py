@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
 from whyflag.decision import NORMAL, Decision
 from whyflag.errors import InputError, ModelError
+from whyflag.judging.judges import judge_for
 from whyflag.judging.ruling import NoModel, overrule
 from whyflag.judging.shipped import SHIPPED, ShippedRules
 from whyflag.judging.verdict import ModelJudge
-from whyflag.models.classifier import Floats
-from whyflag.models.encoder import EncoderClassifier
-from whyflag.models.folder import DEFAULT, find_model
+from whyflag.models.classifier import Floats, Model
+from whyflag.models.folder import DEFAULT
+from whyflag.models.loading import load_model
 from whyflag.text.post import Post, refuse_oversized
 
 if TYPE_CHECKING:
@@ -34,8 +35,13 @@ class Detector:
         *,
         rules: "RuleFinder | None" = None,
         shipped: ShippedRules | None = None,
+        rule_files: Sequence[str | Path] = (),
+        threads: int | None = None,
     ) -> None:
-        self._judge, self._rules, self._shipped = judge, rules, shipped
+        """The rules are either open already, in `rules`, or read from `rule_files`."""
+        rules = _finder(rule_files, threads) if rule_files else rules
+        self._judge, self._rules, self._shipped, self._threads = judge, rules, shipped, threads
+        self.rule_files = tuple(map(Path, rule_files))
         self.name = judge.name
         self.threshold = judge.threshold
         harmful = dict.fromkeys([*judge.labels[:-1], *(rules.labels if rules else ())])
@@ -44,15 +50,16 @@ class Detector:
     @classmethod
     def load(
         cls,
-        model: str | Path = DEFAULT,
+        model: str | Path | Model = DEFAULT,
         *,
         rules: str | Path | Iterable[str | Path] | None = None,
         shipped_rules: bool = True,
         threshold: float | None = None,
         threads: int | None = None,
     ) -> Self:
-        """Open the embedded model, a model folder or a rule file.
+        """Open the embedded model, a model folder, a Hugging Face classifier or a rule file.
 
+        A `Model` that is open already, or of your own making, is taken as it is.
         `rules` are one or more rule files, which overrule the model. The embedded model also cites
         whyflag's own rules, unless `shipped_rules` is off.
         A model flags a post when the probability that it is not normal reaches `threshold`.
@@ -61,23 +68,39 @@ class Detector:
         if threshold is not None and not 0 < threshold <= 1:
             raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
         files = [rules] if isinstance(rules, str | Path) else list(rules or ())
-        if _is_rule_file(model):
+        if isinstance(model, str | Path) and _is_rule_file(model):
             if threshold is not None:
                 raise InputError(
                     f"{model} holds rules, which have no threshold; leave the threshold out, "
                     "or give the file to --rules beside a model"
                 )
-            return cls(NoModel(Path(model).name), rules=_finder([model, *files], threads))
-        classifier = EncoderClassifier(find_model(model), threads=threads)
+            return cls(NoModel(Path(model).name), rule_files=[model, *files], threads=threads)
+        opened = load_model(model, threads=threads) if isinstance(model, str | Path) else model
         cites = shipped_rules and model == DEFAULT
         return cls(
-            ModelJudge(classifier, threshold=threshold),
-            rules=_finder(files, threads) if files else None,
+            judge_for(opened, threshold=threshold),
             shipped=ShippedRules(SHIPPED, threads=threads) if cites else None,
+            rule_files=files,
+            threads=threads,
+        )
+
+    def reload_rules(self) -> Self:
+        """A new detector that shares this one's model and reads `rule_files` afresh."""
+        return type(self)(
+            self._judge,
+            rules=self._rules,
+            shipped=self._shipped,
+            rule_files=self.rule_files,
+            threads=self._threads,
         )
 
     @property
-    def model(self) -> EncoderClassifier:
+    def has_model(self) -> bool:
+        """False where rules decide alone."""
+        return not isinstance(self._judge, NoModel)
+
+    @property
+    def model(self) -> Model:
         """The model alone, without any rule."""
         if isinstance(self._judge, NoModel):
             raise ModelError(f"{self.name} holds rules and no model; give a model folder")
@@ -99,13 +122,52 @@ class Detector:
             raise InputError("check_many takes many posts; use check for one")
         for chunk in _chunks(posts):
             good = [post for post in chunk if isinstance(post, Post)]
-            outcomes = iter(self._decide(good) if good else ())
+            outcomes = iter(self._decide_each(good) if good else ())
             yield from (next(outcomes) if isinstance(post, Post) else post for post in chunk)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
-        """The `scores` of each decision, in the order of `labels`."""
-        rows = [list(decision.scores.values()) for decision in self.check_many(texts)]
-        return np.array(rows).reshape(len(texts), len(self.labels))
+        """The `scores` of each decision, in the order of `labels` and not rounded."""
+        if isinstance(texts, str):
+            raise InputError("predict_proba takes many posts; put a single one in a list")
+        rows = [np.zeros((0, len(self.labels)))]
+        for chunk in _chunks(texts):
+            if error := next((post for post in chunk if isinstance(post, InputError)), None):
+                raise error
+            if chunk:
+                rows.append(self._probabilities(cast(list[Post], chunk)))
+        return np.concatenate(rows)
+
+    def _probabilities(self, posts: list[Post]) -> Floats:
+        own = self._judge.probabilities([post.text for post in posts])
+        if self._rules is None:
+            return own
+        rows = np.zeros((len(posts), len(self.labels)))
+        rows[:, [self.labels.index(label) for label in self._judge.labels]] = own
+        flagged = (1 - own[:, -1] >= self.threshold).tolist()
+        disputed: dict[int, Findings] = {}
+        for at, findings in enumerate(self._rules.find(posts, contested=flagged)):
+            if isinstance(findings, InputError):
+                raise findings
+            if findings.flags:
+                rows[at] = [label == findings.flags[0].rule.label for label in self.labels]
+            elif findings.allows and flagged[at]:
+                disputed[at] = findings
+        if disputed:
+            # Only here is evidence needed: an `allow` counts where it covers the model's words.
+            some = [posts[at] for at in disputed]
+            cases = list(zip(some, self._judge.decide(some), disputed.values(), strict=True))
+            for at, decision in zip(disputed, overrule(self._judge, cases), strict=True):
+                rows[at] = [decision.scores.get(label, 0.0) for label in self.labels]
+        return rows
+
+    def _decide_each(self, posts: list[Post]) -> Sequence[Decision | InputError]:
+        """A model that refuses one post refuses its whole batch, so halving finds the post."""
+        try:
+            return self._decide(posts)
+        except InputError as error:
+            if not (half := len(posts) // 2):
+                return [error]
+        return [*self._decide_each(posts[:half]), *self._decide_each(posts[half:])]
 
     def _decide(self, posts: list[Post]) -> Sequence[Decision | InputError]:
         decisions = self._judge.decide(posts)

@@ -5,7 +5,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from io import BytesIO
-from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
@@ -27,7 +26,7 @@ class StandIn(ModelJudge):
 
     def __init__(self):
         self.name, self.labels, self.threshold = "stand-in", ("hate", "offensive", "normal"), 0.5
-        self.model = SimpleNamespace(manifest=SimpleNamespace(groups={"refugee": "refugees"}))
+        self.groups = {"refugee": "refugees"}
 
     def decide(self, posts):
         return list(map(self.on, posts))

@@ -24,7 +24,8 @@ def model_reason(
     if label == NORMAL:
         return "Nothing in this post was found harmful enough to flag."
     against = f" against {_listed(people)}" if people and label == "hate" else ""
-    return f"{_flagged_as(label)}{against} because of {quote(text, evidence)}."
+    cause = f" because of {quote(text, evidence)}" if evidence else ""
+    return f"{_flagged_as(label)}{against}{cause}."
 
 
 def flag_reason(rule: "Rule", text: str, evidence: Sequence[Evidence]) -> str:

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from whyflag.decision import NORMAL, Decision, Evidence
 from whyflag.judging.reasons import NO_RULE, allow_reason, despite, flag_reason, model_reason
 from whyflag.judging.verdict import ModelJudge
+from whyflag.models.classifier import Floats
 from whyflag.text.post import Post
 
 if TYPE_CHECKING:
@@ -22,6 +25,9 @@ class NoModel:
     name: str
     labels = (NORMAL,)
     threshold = 0.5
+
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        return np.ones((len(texts), 1))
 
     def decide(self, posts: Sequence[Post]) -> list[Decision]:
         return [
@@ -84,7 +90,7 @@ def _allowed(
         normal = replace(rest, model_scores=own.scores, warnings=own.warnings)
         return _cleared(post, normal, found.allows)
     evidence = [replace(word, text=post.text[word.start : word.end]) for word in rest.evidence]
-    people = [judge.model.manifest.groups[target] for target in rest.targets]
+    people = [judge.groups[target] for target in rest.targets]
     reason = model_reason(rest.label, post.text, evidence, people, unreadable=False)
     return replace(
         rest,

@@ -1,51 +1,105 @@
 """The model's own verdict on a post: its label, its words and the groups attacked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from whyflag.decision import NORMAL, SCORE_DIGITS, UNREADABLE_SCRIPT, Decision, Evidence
 from whyflag.judging.reasons import model_reason
+from whyflag.models.classifier import Floats, Model
 from whyflag.models.encoder import EncoderClassifier, Prediction
+from whyflag.models.group import GroupClassifier
 from whyflag.text.post import Post
 
 TARGET_THRESHOLD = 0.4
 
 
 class ModelJudge:
-    """Turns a model's predictions into decisions. Knows nothing of rules."""
+    """Turns any model's predictions into decisions. Knows nothing of the user's rules."""
 
-    def __init__(self, model: EncoderClassifier, *, threshold: float | None = None) -> None:
+    def __init__(self, model: Model, *, threshold: float | None = None) -> None:
         self.model = model
         self.labels = model.labels
-        self.name = model.manifest.name
-        self.threshold = threshold or model.manifest.calibration.threshold
+        self.name = model.name
+        self.threshold = threshold or model.threshold
+        # Each target that a decision can name, with what a reason calls its people.
+        self.groups: Mapping[str, str] = {}
+
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        return self.model.predict_proba(texts)
+
+    def decide(self, posts: Sequence[Post]) -> list[Decision]:
+        texts = [post.text for post in posts]
+        network = self.model.network if isinstance(self.model, GroupClassifier) else self.model
+        if isinstance(network, EncoderClassifier):
+            unreadable = [not t.isascii() and network.predict([t])[0].unreadable for t in texts]
+        else:
+            unreadable = [False] * len(posts)
+        return self._explained(posts, self.probabilities(texts).tolist(), unreadable)
+
+    def _explained(
+        self, posts: Sequence[Post], rows: Sequence[list[float]], unreadable: Sequence[bool]
+    ) -> list[Decision]:
+        # The multitask model needs no explainer, and should not wait for one to load.
+        from whyflag.judging.evidence import find_evidence
+
+        labels = list(map(self._label, rows))
+        flagged = [at for at, label in enumerate(labels) if label != NORMAL]
+        found = find_evidence(
+            self.model, [posts[at].text for at in flagged], [labels[at] for at in flagged]
+        )
+        evidence = dict(zip(flagged, found, strict=True))
+        return [
+            self._decision(post, rows[at], labels[at], evidence.get(at, []), [], unreadable[at])
+            for at, post in enumerate(posts)
+        ]
+
+    def _label(self, row: list[float]) -> str:
+        if 1 - row[-1] < self.threshold:
+            return NORMAL
+        # Of scores that read alike, the graver class wins.
+        shown = [round(p, SCORE_DIGITS) for p in row[:-1]]
+        return self.labels[shown.index(max(shown))]
+
+    def _decision(
+        self,
+        post: Post,
+        row: list[float],
+        label: str,
+        evidence: list[Evidence],
+        targets: list[str],
+        unreadable: bool,
+    ) -> Decision:
+        people = [self.groups[target] for target in targets]
+        return Decision(
+            id=post.id,
+            label=label,
+            scores={c: round(p, SCORE_DIGITS) for c, p in zip(self.labels, row, strict=True)},
+            targets=targets,
+            evidence=evidence,
+            reason=model_reason(label, post.text, evidence, people, unreadable=unreadable),
+            model=self.name,
+            warnings=[UNREADABLE_SCRIPT] if unreadable else [],
+        )
+
+
+class MultitaskJudge(ModelJudge):
+    """For the network whose one pass gives the classes, the words and the groups."""
+
+    model: EncoderClassifier
+
+    def __init__(self, model: EncoderClassifier, *, threshold: float | None = None) -> None:
+        super().__init__(model, threshold=threshold)
+        self.groups = model.manifest.groups
 
     def decide(self, posts: Sequence[Post]) -> list[Decision]:
         predictions = self.model.predict([post.text for post in posts])
         return list(map(self._decide, posts, predictions))
 
     def _decide(self, post: Post, prediction: Prediction) -> Decision:
-        probabilities = prediction.probabilities.tolist()
-        scores = {
-            c: round(p, SCORE_DIGITS) for c, p in zip(self.labels, probabilities, strict=True)
-        }
-        label, evidence, targets = NORMAL, [], []
-        if 1 - probabilities[-1] >= self.threshold:
-            label = max(self.labels[:-1], key=scores.__getitem__)
-            evidence = self._evidence(post.text, prediction)
-            targets = self._targets(prediction)
-        people = [self.model.manifest.groups[target] for target in targets]
-        return Decision(
-            id=post.id,
-            label=label,
-            scores=scores,
-            targets=targets,
-            evidence=evidence,
-            reason=model_reason(
-                label, post.text, evidence, people, unreadable=prediction.unreadable
-            ),
-            model=self.name,
-            warnings=[UNREADABLE_SCRIPT] if prediction.unreadable else [],
-        )
+        row = prediction.probabilities.tolist()
+        label, evidence, targets = self._label(row), [], []
+        if label != NORMAL:
+            evidence, targets = self._evidence(post.text, prediction), self._targets(prediction)
+        return self._decision(post, row, label, evidence, targets, prediction.unreadable)
 
     def _evidence(self, text: str, prediction: Prediction) -> list[Evidence]:
         scores = prediction.word_scores().tolist()
@@ -57,6 +111,6 @@ class ModelJudge:
         ]
 
     def _targets(self, prediction: Prediction) -> list[str]:
-        scores = dict(zip(self.model.manifest.groups, prediction.group_scores(), strict=True))
+        scores = dict(zip(self.groups, prediction.group_scores().tolist(), strict=True))
         named = (group for group, score in scores.items() if score >= TARGET_THRESHOLD)
         return sorted(named, key=scores.__getitem__, reverse=True)

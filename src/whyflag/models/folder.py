@@ -1,9 +1,13 @@
 """A model folder: a versioned manifest beside the weights, tokenizer, lexicon and model card."""
 
 import json
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
+from zipfile import BadZipFile
 
 from whyflag.errors import ModelError
 
@@ -16,6 +20,12 @@ WEIGHTS = "model.onnx"
 TOKENIZER = "tokenizer.json"
 LEXICON = "lexicon.json"
 CARD = "README.md"
+VOCABULARY = "vocabulary.json"
+ARRAYS = "arrays.npz"
+MEMBERS = "members"
+RULES = "rules"
+# All that a model folder of any kind may hold at its top.
+PARTS = frozenset({MANIFEST, WEIGHTS, TOKENIZER, LEXICON, CARD, VOCABULARY, ARRAYS, MEMBERS, RULES})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,20 +50,12 @@ class Manifest:
     removed_terms: tuple[str, ...] = ()  # deleted from every post before the network reads it
 
     def save(self, folder: Path) -> None:
-        content = {"format": FORMAT, "kind": "encoder", **asdict(self)}
-        (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        write_manifest(folder, "encoder", asdict(self))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / MANIFEST
-        try:
-            content = json.loads(path.read_bytes())
-            version, kind = content["format"], content["kind"]
-            if (version, kind) != (FORMAT, "encoder"):
-                raise ModelError(
-                    f"{path} describes a model of kind {kind!r} in format {version}, and this "
-                    f"release reads 'encoder' in format {FORMAT}; upgrade whyflag or choose another"
-                )
+        content = read_manifest(folder, ["encoder"])
+        with reading(folder / MANIFEST):
             return cls(
                 name=content["name"],
                 labels=tuple(content["labels"]),
@@ -64,8 +66,35 @@ class Manifest:
                 network=content.get("network", MULTITASK),
                 removed_terms=tuple(content.get("removed_terms", ())),
             )
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"{path} is damaged ({error!r}); copy the model again") from error
+
+
+def write_manifest(folder: Path, kind: str, fields: Mapping[str, Any]) -> None:
+    content = {"format": FORMAT, "kind": kind, **fields}
+    (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def read_manifest(folder: Path, kinds: Collection[str]) -> dict[str, Any]:
+    """The manifest of a model of one of `kinds`, in a format that this release reads."""
+    path = folder / MANIFEST
+    with reading(path):
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        version, kind = content["format"], content["kind"]
+        if version != FORMAT or kind not in kinds:
+            raise ModelError(
+                f"{path} describes a model of kind {kind!r} in format {version}, and whyflag "
+                f"reads {', '.join(map(repr, kinds))} in format {FORMAT} here; "
+                "upgrade whyflag or choose another"
+            )
+    return content
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns whatever a damaged file makes its reader raise into one clear error."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, LookupError, TypeError, BadZipFile, zlib.error) as error:
+        raise ModelError(f"{path} is damaged ({error!r}); copy the model again") from error
 
 
 def is_model(model: str | Path) -> bool:
