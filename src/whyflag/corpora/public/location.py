@@ -15,8 +15,17 @@ def corpus_folder(corpus: str) -> Path:
 def corpus_file(corpus: str, name: str) -> Path:
     path = corpus_folder(corpus) / name
     if not path.is_file():
-        raise InputError(
-            f"the corpus {corpus!r} needs {path}, which is missing; run "
-            f"`whyflag data fetch {corpus}`, or set WHYFLAG_DATA to the folder that holds {corpus}/"
-        )
+        raise _missing(corpus, path)
     return path
+
+
+def require_corpus(corpus: str) -> None:
+    if not corpus_folder(corpus).is_dir():
+        raise _missing(corpus, corpus_folder(corpus))
+
+
+def _missing(corpus: str, path: Path) -> InputError:
+    return InputError(
+        f"the corpus {corpus!r} needs {path}, which is missing; run "
+        f"`whyflag data fetch {corpus}`, or set WHYFLAG_DATA to the folder that holds {corpus}/"
+    )

@@ -1,0 +1,1 @@
+"""Published studies, run again: a study declares its runs, and makes tables of their results."""
