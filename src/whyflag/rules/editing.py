@@ -9,6 +9,7 @@ from typing import Any
 
 import tomlkit
 
+from whyflag.rules.errors import RuleError
 from whyflag.rules.pattern import WordList
 from whyflag.rules.rule import Rule, RuleSet
 from whyflag.rules.toml_file import RULE_HEADER, parse_toml, rule_to_table, settings_to_table
@@ -56,12 +57,23 @@ def remove_rule(text: str, name: str) -> str:
         document: Any = tomlkit.parse(text)
         del document["rule"][place]
         return tomlkit.dumps(document)
-    above = text[: span.start].splitlines(keepends=True)
-    while above and above[-1].lstrip().startswith("#"):
-        above.pop()
+    above = text[: _with_comment(text, span).start].splitlines(keepends=True)
     if above and not above[-1].strip():
         above.pop()
     return "".join(above) + text[span.stop :]
+
+
+def swap_rules(text: str, first: str, second: str) -> str:
+    """Let two rules change places, each with the comment that stands right above it."""
+    rules = parse_toml(text)
+    places = sorted(map(rules.place, (first, second)))
+    text += "\n" * (not text.endswith("\n"))
+    spans = [_section(text, RULE_HEADER, place) for place in places]
+    if spans[0] is None or spans[1] is None:
+        raise RuleError("these rules are inline tables; reorder them in the file")
+    upper, lower = _with_comment(text, spans[0]), _with_comment(text, spans[1])
+    before, between, after = text[: upper.start], text[upper.stop : lower.start], text[lower.stop :]
+    return _checked(before + text[lower] + between + text[upper] + after, like=text)
 
 
 def set_list(text: str, words: WordList) -> str:
@@ -76,6 +88,21 @@ def set_list(text: str, words: WordList) -> str:
     document: Any = tomlkit.parse(text[span or _WHOLE])
     _set(document["lists"], words.name, list(words.words), old.get(words.name))
     return _spliced(text, span, document)
+
+
+def remove_list(text: str, name: str) -> str:
+    """Remove a word list. It is an error if a rule still uses it."""
+    span = _section(text, _LISTS_HEADER, 0)
+    document: Any = tomlkit.parse(text[span or _WHOLE])
+    del document["lists"][name]
+    return _spliced(text, span, document)
+
+
+def _with_comment(text: str, span: slice) -> slice:
+    above = text[: span.start].splitlines(keepends=True)
+    while above and above[-1].lstrip().startswith("#"):
+        above.pop()
+    return slice(sum(map(len, above)), span.stop)
 
 
 def _spliced(text: str, span: slice | None, document: Any) -> str:

@@ -1,6 +1,7 @@
 """Loads and saves rule files, choosing the format by the file's name."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -59,10 +60,13 @@ def read_rule_text(path: Path | str) -> str:
 
 def write_rule_text(text: str, path: Path | str, *, replacing: str | None = None) -> None:
     """Write, then rename. With `replacing`, refuse unless the file still holds that text."""
-    if replacing is not None and read_rule_text(path) != replacing:
-        raise RuleError(f"{path} was changed elsewhere; load it again and repeat the edit")
     with open_destination(Path(path)) as stream:
         stream.write(text.encode())
+        stream.flush()
+        os.fsync(stream.fileno())
+        # Only now, so that no wait for the disk lies between the check and the rename.
+        if replacing is not None and read_rule_text(path) != replacing:
+            raise RuleError(f"{path} was changed elsewhere; load it again and repeat the edit")
 
 
 def _format(path: Path | str) -> _Format:

@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 from whyflag.rules.index import Column
 from whyflag.rules.pattern import Label, Pattern
-from whyflag.rules.rule import RuleSet
+from whyflag.rules.rule import Rule, RuleSet
 from whyflag.syntax.folder import EMBEDDED, Manifest
 from whyflag.syntax.graph import ROOT_LABEL, Graph
 from whyflag.syntax.inputs import GraphParser
@@ -41,19 +42,30 @@ class LintingParser:
 def warn_of_misfits(rules: RuleSet, source: Path | str) -> None:
     if rules.learned:
         return
-    lemmatiser = Lemmatiser.load()
-    relations = [*Manifest.read(EMBEDDED).relations, ROOT_LABEL]
     # A word of a shared list is reported once, under the first rule that uses it.
     first_rule: dict[str, str] = {}
     for rule in rules.rules:
-        for pattern in rule.patterns:
-            for problem in (
-                *(each for node in pattern.nodes for each in _odd_words(node, lemmatiser)),
-                *(each for link in pattern.links for each in _odd_roles(link.relation, relations)),
-            ):
-                first_rule.setdefault(problem, rule.name)
+        for problem in misfits(rule):
+            first_rule.setdefault(problem, rule.name)
     for problem, name in first_rule.items():
         logger.warning("%s, rule %r: %s", source, name, problem)
+
+
+def misfits(rule: Rule) -> list[str]:
+    """What the embedded parser will not match in one rule, each with its remedy."""
+    lemmatiser, relations = _vocabulary()
+    problems: list[str] = []
+    for pattern in rule.patterns:
+        problems += (each for node in pattern.nodes for each in _odd_words(node, lemmatiser))
+        problems += (
+            each for link in pattern.links for each in _odd_roles(link.relation, relations)
+        )
+    return list(dict.fromkeys(problems))
+
+
+@cache
+def _vocabulary() -> tuple[Lemmatiser, list[str]]:
+    return Lemmatiser.load(), [*Manifest.read(EMBEDDED).relations, ROOT_LABEL]
 
 
 def _odd_words(node: Pattern, lemmatiser: Lemmatiser) -> Iterator[str]:

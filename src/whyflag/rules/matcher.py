@@ -61,11 +61,7 @@ class RuleMatches:
 
         As in POTATO, an operator gives only its first pair. `matches` has the others.
         """
-        if not self._tables:
-            return {}
-        index = self._search.index
-        nodes = np.sort(np.concatenate(self._shown_nodes(shown or self.rule.evidence)))
-        nodes = nodes[(np.diff(nodes, prepend=-1) > 0) & index.is_word[nodes]]
+        index, nodes = self._search.index, self.nodes(shown)
         posts = np.flatnonzero(self.fired)
         owners = index.post_of[nodes]
         starts = np.searchsorted(owners, posts).tolist()
@@ -73,6 +69,15 @@ class RuleMatches:
         tokens = tuple(index.token_of[nodes].tolist())
         bounds = zip(posts.tolist(), starts, ends, strict=True)
         return {post: tokens[start:end] for post, start, end in bounds}
+
+    def nodes(self, shown: Shown | None = None) -> Ints:
+        """The same words, as sorted places among the nodes of the index."""
+        if not self._tables:
+            return np.empty(0, np.intp)
+        nodes = np.sort(np.concatenate(self._shown_nodes(shown or self.rule.evidence)))
+        return np.asarray(
+            nodes[(np.diff(nodes, prepend=-1) > 0) & self._search.index.is_word[nodes]]
+        )
 
     def matches(self, post: int) -> list[Match]:
         """Each separate match in one post, or none if the rule does not fire there."""
@@ -90,12 +95,23 @@ class RuleMatches:
 
     def named(self, post: int) -> set[int]:
         """The tokens of all matches in one post, less those that only a wildcard took."""
-        naming = [
-            {node.variable for side in operands(each) for node in side.nodes if node.names_word}
-            for each in self.rule.match
-        ]
-        found = self.matches(post)
-        return {token for each in found for v, token in each.nodes if v in naming[each.pattern]}
+        if not self.fired[post]:
+            return set()
+        index = self._search.index
+        tables = self.tables(np.arange(len(index)) == post)
+        return {t for _, named in tables for t in index.token_of[named.ravel()].tolist() if t}
+
+    def tables(self, posts: Mask) -> list[tuple[Ints, Ints]]:
+        """For each pattern, all its matches in these posts, and their columns that name a word."""
+        search = replace(self._search, among=self.fired & posts, every=True)
+        tables = []
+        for condition in self.rule.match:
+            naming = {
+                n.variable for side in operands(condition) for n in side.nodes if n.names_word
+            }
+            rows = search.find(condition)
+            tables.append((rows, rows[:, [name in naming for name in condition.variables]]))
+        return tables
 
     def _shown_nodes(self, shown: Shown) -> list[Ints]:
         nodes = []
@@ -136,9 +152,21 @@ class Matches:
         allowing = np.array([found.rule.action == "allow" for found in self.by_rule], np.bool_)
         flags = self.matrix & ~allowing
         contested = flags.any(axis=1) & self.matrix[:, allowing].any(axis=1)
-        for post in np.flatnonzero(contested).tolist():
-            for place, left in self.standing(post).items():
-                flags[post, place] = bool(left)
+        if not contested.any():
+            return flags
+        # As `standing` does for one post, but for all at once.
+        matched, cleared = np.zeros((2, len(self.index.post_of)), np.bool_)
+        for place in np.flatnonzero(allowing).tolist():
+            for rows, named in self.by_rule[place].tables(contested):
+                matched[rows], cleared[named] = True, True
+        for place in np.flatnonzero(flags[contested].any(axis=0)).tolist():
+            tables = self.by_rule[place].tables(contested)
+            excused = matched.copy()
+            for _, named in tables:
+                excused[named] = cleared[named]
+            for rows, _ in tables:
+                left = rows[(self.index.is_word[rows] & ~excused[rows]).any(axis=1)]
+                flags[:, place] &= self.index.posts_with(left[:, 0]) | ~contested
         return flags
 
     def standing(self, post: int) -> dict[int, list[Match]]:

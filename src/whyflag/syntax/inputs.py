@@ -108,6 +108,11 @@ def read_graphs(
                 yield _supplied(row) if _GRAPH in row.extras else GraphRow(next(parses), row.extras)
 
 
+def is_graph_file(path: Path | str) -> bool:
+    """Whether the name says CoNLL-U or PENMAN."""
+    return Path(path).suffix.lower() in _READERS
+
+
 def parsable(row: Row | BadRow) -> Row | BadRow:
     """The row, or a `BadRow` in its place if its post has too many words to parse."""
     if isinstance(row, Row) and _GRAPH not in row.extras:

@@ -9,7 +9,8 @@ import penman
 
 from whyflag.corpora.decoding import decode
 from whyflag.errors import InputError
-from whyflag.syntax.graph import Graph, numbered_graph
+from whyflag.syntax.graph import ROOT_LABEL, Graph, numbered_graph
+from whyflag.syntax.tree import ROOT
 
 # penman's warnings quote the input raw, and would otherwise reach the terminal.
 logging.getLogger("penman").addHandler(logging.NullHandler())
@@ -54,6 +55,23 @@ def parse_penman(text: str) -> Graph:
         edges.append((head, f"({number})", role[1:]))
     graph = numbered_graph(labels, edges)
     return graph._replace(text=decoded.metadata.get("snt", ""), id=decoded.metadata.get("id"))
+
+
+def format_penman(graph: Graph) -> str:
+    """A connected graph on one line, which `parse_penman` reads back with the same tokens."""
+    labels = dict(enumerate((node.label for node in graph.nodes), 1))
+    if any(edge.head == ROOT for edge in graph.edges):
+        labels = {ROOT: ROOT_LABEL} | labels
+    triples = [(f"u_{token}", ":instance", _symbol(label)) for token, label in labels.items()]
+    triples += [(f"u_{head}", f":{role}", f"u_{to}") for head, to, role in graph.edges]
+    try:
+        return str(penman.encode(penman.Graph(triples), indent=None))
+    except penman.PenmanError:
+        raise InputError("PENMAN cannot hold a graph in separate parts; use another post") from None
+
+
+def _symbol(label: str) -> str:
+    return label if label.isalpha() else '"' + re.sub(r'["\\]', r"\\\g<0>", label) + '"'
 
 
 def _label(symbol: object) -> str:

@@ -62,18 +62,28 @@ def refine_wildcard(
         for code in np.lexsort((total, -right))
     }
     kept = tuple(w for w, s in words.items() if s.correct >= support and s.precision >= precision)
-    if kept:
-        narrowed = _filled(condition, variable, Label.of(*kept))
-        rule = replace(rule, match=(*rule.match[:place], narrowed, *rule.match[place + 1 :]))
-    return Refinement(rule, kept, words)
+    return Refinement(fill_wildcard(rule, variable, Label.of(*kept)) if kept else rule, kept, words)
 
 
-def _place_of(variable: str, rule: Rule) -> int:
+def fill_wildcard(rule: Rule, variable: str, label: Label) -> Rule:
+    """The rule with these words, or this list, in the wildcard's place."""
+    place = _place_of(variable, rule)
+    narrowed = _filled(rule.match[place], variable, label)
+    return replace(rule, match=(*rule.match[:place], narrowed, *rule.match[place + 1 :]))
+
+
+def wildcards(rule: Rule) -> dict[str, int]:
+    """The variables that can be refined, each with the place of its pattern in `rule.match`."""
     places: dict[str, int] = {}
     for place, condition in enumerate(rule.match):
         for node in (node for each in operands(condition) for node in each.nodes):
             if node.label.is_wildcard and condition.variables.count(node.variable) == 1:
                 places.setdefault(node.variable, place)
+    return places
+
+
+def _place_of(variable: str, rule: Rule) -> int:
+    places = wildcards(rule)
     if variable not in places:
         fix = f"choose from: {', '.join(places)}" if places else "write .* for one of its words"
         raise RuleError(f"rule {rule.name!r} has no one wildcard called {variable!r}; {fix}")

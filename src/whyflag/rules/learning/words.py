@@ -13,7 +13,7 @@ from whyflag.text.post import Span
 
 Rationale = Mapping[Span, float] | None
 
-_FUNCTION_CLASSES = {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ"}
+FUNCTION_CLASSES = {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "PUNCT", "SCONJ"}
 _WORDLIKE = regex.compile(r"(?!<\w+>$)(?=.*[\p{L}\p{Extended_Pictographic}])[^\s\p{Cc}]{1,40}|-")
 # A word explains a class if annotators mark at least this share of its uses in marked posts.
 _MARKED_ENOUGH = 0.5
@@ -54,12 +54,12 @@ class Words:
     @cached_property
     def usable(self) -> Mask:
         """Words, emoji and AMR's negation; no mention, link, number or punctuation."""
-        return np.array(list(map(_is_usable, self.names)), np.bool_)
+        return np.array(list(map(is_usable, self.names)), np.bool_)
 
     @cached_property
     def content(self) -> Mask:
         """Words that are mostly used in an open class, or that have no class."""
-        closed = [node.pos in _FUNCTION_CLASSES for node in self._nodes]
+        closed = [node.pos in FUNCTION_CLASSES for node in self._nodes]
         balance = np.bincount(self._codes, 1 - 2 * np.array(closed), len(self.names))
         return balance[self._lemma_of] > 0
 
@@ -90,6 +90,6 @@ def marked_share(word: Span | None, rationale: Mapping[Span, float]) -> float:
     return max(shares, default=0)
 
 
-def _is_usable(word: str) -> bool:
+def is_usable(word: str) -> bool:
     kind = KINDS.fullmatch(word)
     return bool(_WORDLIKE.fullmatch(word)) and not (kind and kind.lastgroup in ("link", "mention"))
