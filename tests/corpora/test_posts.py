@@ -195,3 +195,26 @@ def test_a_first_row_that_names_a_column_is_no_header(save):
 def test_graphs_are_not_taken_for_posts(save, name):
     with pytest.raises(InputError, match="seems to hold graphs"):
         list(read_posts(save(name, "# text = Go\n1\tGo" + "\t_" * 8 + "\n")))
+
+
+def test_utf_8_rows_may_follow_windows_1252_rows(save):
+    content = "café\n".encode("cp1252") + "naïve 😀\n".encode() + "it’s\n".encode("cp1252")
+    texts = [post.text for post in read_posts(save("posts.txt", content))]
+    assert texts == ["café", "naïve 😀", "it’s"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "warnings"), [("привет\n", "cp1251", 1), ("olééééé, ação\n", "cp1252", 0)]
+)
+def test_another_code_page_is_warned_of_once(save, caplog, text, encoding, warnings):
+    list(read_posts(save("posts.txt", text.encode(encoding) * 20_000)))
+    assert caplog.text.count("Windows-1251") == warnings
+
+
+def test_a_formula_with_no_saved_value_is_no_blank_post(tmp_path):
+    rows = [["id", "text", "n"], [1, "=A2", 1], [2, "hi", "=A3"], [3, None], [None, "=A4"]]
+    path = save_workbook(tmp_path / "posts.xlsx", Notes=[["=1", "=2"]], Posts=rows)
+    first, *good, last = read_posts(path)
+    assert good == [Post("hi", "2"), Post("", "3")]
+    assert (first.id, last.place) == ("1", f"{path}, sheet 'Posts', row 5")
+    assert all("no saved value" in row.problem for row in (first, last))

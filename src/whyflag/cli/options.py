@@ -34,7 +34,7 @@ IdColumn = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-_CORPUS_HELP = "A labelled file, or a public corpus's name such as hatexplain."
+_CORPUS_HELP = "A labelled file, an ERASER folder, or a public corpus such as hatexplain."
 Corpus = Annotated[str, typer.Argument(metavar="CORPUS", help=_CORPUS_HELP)]
 Target = Annotated[
     str | None, typer.Option(metavar="GROUP", help="HateXplain: posts about this group, or not.")
@@ -91,10 +91,16 @@ class CorpusOptions:
             marks=self.rationale,
         )
 
-    def posts(self, corpus: str) -> "list[LabelledPost]":
+    def posts(self, corpus: str, *, unlabelled: bool = False) -> "list[LabelledPost]":
         from whyflag.corpora.corpus import read_corpus
 
-        return read_corpus(corpus, task=self.task, id_column=self.id_column, **self._columns())
+        return read_corpus(
+            corpus,
+            task=self.task,
+            id_column=self.id_column,
+            unlabelled=unlabelled,
+            **self._columns(),
+        )
 
     def examples(self, corpus: str) -> "list[Example]":
         from whyflag.corpora.corpus import read_examples

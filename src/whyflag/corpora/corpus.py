@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from whyflag.corpora.examples import TOXIC_LABEL, Example, Split
-from whyflag.corpora.labelled import read_labelled
+from whyflag.corpora.eraser import eraser_posts, is_eraser_folder
+from whyflag.corpora.examples import TOXIC_LABEL, Example, Split, Vote
+from whyflag.corpora.labelled import name_classes, read_labelled
 from whyflag.corpora.public.benchmarks import BENCHMARKS
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import HatexplainPost, read_hatexplain
@@ -49,12 +50,18 @@ def read_corpus(
     id_column: str | None = None,
     label_column: str | None = None,
     normal_label: str | None = None,
+    unlabelled: bool = False,
 ) -> list[LabelledPost]:
-    """The posts of every split. `task` is for public corpora; the other options are for files."""
+    """The posts of every split. `task` is for public corpora; the other options are for files.
+
+    With `unlabelled`, a file's posts that have no label are kept, with the label "".
+    """
     name, task = str(corpus), task or GroupTask()
-    _check_options(name, task, text_column, id_column, label_column, normal_label)
+    _check_options(name, task, normal_label, text_column, id_column, label_column)
     if Path(name).is_file():
-        return list(_file(name, text_column, id_column, label_column, normal_label))
+        return list(_file(name, text_column, id_column, label_column, normal_label, unlabelled))
+    if not is_public(name):
+        return list(_eraser_folder(name, normal_label))
     if name == _HATEXPLAIN:
         return list(label_hatexplain(list(read_hatexplain()), task))
     examples = enumerate(_public(name, task), 1)
@@ -71,12 +78,17 @@ def read_examples(
 ) -> list[Example]:
     """As `read_corpus`, but with every annotator's vote, which is what a model trains on."""
     name, task = str(corpus), task or GroupTask()
-    _check_options(name, task, text_column, label_column, normal_label)
+    _check_options(name, task, normal_label, text_column, label_column)
     if Path(name).is_file():
         rows = read_labelled(
             corpus, text_column=text_column, label_column=label_column, normal_label=normal_label
         )
         return [row.example for row in rows]
+    if not is_public(name):
+        return [
+            Example(each.post.text, {Vote({each.label}): 1}, each.split, rationale=each.rationale)
+            for each in _eraser_folder(name, normal_label)
+        ]
     if name == _HATEXPLAIN:
         posts = list(read_hatexplain())
         voted = zip(filter(task.keeps, posts), label_hatexplain(posts, task), strict=True)
@@ -92,12 +104,17 @@ def is_public(corpus: str | Path) -> bool:
     return str(corpus) in NAMES and not Path(corpus).is_file()
 
 
-def _check_options(name: str, task: GroupTask, *file_options: str | None) -> None:
+def _check_options(
+    name: str, task: GroupTask, normal_label: str | None, *columns: str | None
+) -> None:
     """An option that would be ignored is an error."""
     public = is_public(name)
-    if not public and not Path(name).is_file():
-        raise InputError(f"{name!r} is neither a file nor one of the corpora {', '.join(NAMES)}")
-    if any(file_options) and not Path(name).is_file():
+    if not public and not Path(name).is_file() and not is_eraser_folder(name):
+        raise InputError(
+            f"{name!r} is neither a file nor one of the corpora {', '.join(NAMES)}, "
+            "nor a folder in ERASER's layout"
+        )
+    if (any(columns) and not Path(name).is_file()) or (normal_label and public):
         raise InputError(f"{name}: --normal-label and columns are for files; leave them out")
     if task != GroupTask(classes=task.classes) and not (public and name == _HATEXPLAIN):
         raise InputError(
@@ -141,6 +158,7 @@ def _file(
     id_column: str | None,
     label_column: str | None,
     normal_label: str | None,
+    unlabelled: bool,
 ) -> Iterator[LabelledPost]:
     for example, row in read_labelled(
         path,
@@ -148,9 +166,20 @@ def _file(
         label_column=label_column,
         id_column=id_column,
         normal_label=normal_label,
+        unlabelled=unlabelled,
     ):
         graph = SuppliedGraph(row.extras["graph"], row.place) if "graph" in row.extras else None
         yield _labelled(example, row.post)._replace(graph=graph)
+
+
+def _eraser_folder(folder: str, normal_label: str | None) -> Iterator[LabelledPost]:
+    posts = list(eraser_posts(folder))
+    # A folder made for scoring rationales often holds no harmless post.
+    given = [each.label for each in posts]
+    labels = name_classes(folder, given, normal_label=normal_label, partial=True)
+    for each, label in zip(posts, labels, strict=True):
+        post = Post(each.text, each.id)
+        yield LabelledPost(post, label, each.split, each.rationale, words=each.words)
 
 
 def _labelled(example: Example, post: Post) -> LabelledPost:

@@ -1,13 +1,16 @@
 """Reads a user's labelled file."""
 
+import json
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from whyflag.corpora.examples import LABELS, Example, Split, Vote
 from whyflag.corpora.posts import Column, Row, read_rows
+from whyflag.corpora.rows import as_text
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
 from whyflag.text.post import Span
@@ -15,11 +18,13 @@ from whyflag.text.post import Span
 logger = logging.getLogger(__name__)
 
 MOST_CLASSES = 50
+UNLABELLED = ""
 
 _HARMLESS = re.compile(
     r"normal|none|neither|neutral|ok|okay|fine|clean|safe|benign|harmless|no|not|false"
     r"|no[nt]?[ _-]?(hate|toxic|offensive|abusive).*"
 )
+_HARMFUL = re.compile(r"hate[ _-]?(speech)?|offensive|toxic|abusive")
 _NEGATED = re.compile(r"no[nt]?[ _-](.+)")
 _SPLITS: dict[str, Split] = {
     "": "train", "train": "train", "training": "train",
@@ -40,14 +45,16 @@ def read_labelled(
     label_column: str | None = None,
     id_column: str | None = None,
     normal_label: str | None = None,
+    unlabelled: bool = False,
 ) -> list[LabelledRow]:
     """The file's posts, with its harmless classes renamed `normal`.
 
     Beside text and label it may have the columns `split`, `targets`, `rationale` and `graph`.
-    A row that cannot be used is logged and left out.
+    A row that cannot be used is logged and left out. With `unlabelled` the file may be partly
+    labelled or not at all, and posts with no label are kept with the label `UNLABELLED`.
     """
     columns = {
-        "label": Column(["label", "labels", "class", "category"], True, label_column),
+        "label": Column(["label", "labels", "class", "category"], not unlabelled, label_column),
         "split": Column(["split"]),
         "targets": Column(["targets", "target"]),
         "rationale": Column(["rationale"]),
@@ -57,27 +64,42 @@ def read_labelled(
     for row in read_rows(path, text_column=text_column, id_column=id_column, extra_columns=columns):
         if not isinstance(row, Row):
             logger.warning(f"left out: {row.error}")
-        elif not row.extras["label"].strip():
+        elif not unlabelled and not row.extras["label"].strip():
             logger.warning(f"left out: {row.place}: the label is empty")
         else:
             rows.append(row)
+    given = [row.extras.get("label", UNLABELLED) for row in rows]
+    labels = name_classes(path, given, normal_label=normal_label, partial=unlabelled)
+    return [LabelledRow(_example(row, label), row) for row, label in zip(rows, labels, strict=True)]
 
+
+def name_classes(
+    path: str | Path, labels: Sequence[str], *, normal_label: str | None, partial: bool = False
+) -> list[str]:
+    """The labels with one spelling a class, and `normal` for the harmless ones.
+
+    `partial` labels may lack the harmless class, or the harmful ones.
+    """
     # "Spam" and "spam " are one class, under the spelling that comes first.
-    classes = {_key(row.extras["label"]): _tidy(row.extras["label"]) for row in reversed(rows)}
-    if not 2 <= len(classes) <= MOST_CLASSES:
+    classes = {_key(label): _tidy(label) for label in reversed(labels) if label.strip()}
+    if not (0 if partial else 2) <= len(classes) <= MOST_CLASSES:
         raise InputError(
             f"{path}: the label column holds {len(classes)} different labels, where 2 to "
             f"{MOST_CLASSES} are needed; name the right column with --label-column"
         )
     classes |= {label: label for label in LABELS if label in classes}
-    harmless = _harmless_classes(path, classes, normal_label)
-    if len(harmless) == len(classes):
+    if partial and (len(classes) < 2 or all(map(_HARMFUL.fullmatch, classes))):
+        named = "0" if normal_label is None else _key(normal_label)
+        harmless = {each for each in classes if each == named or _HARMLESS.fullmatch(each)}
+    else:
+        harmless = _harmless_classes(path, classes, normal_label)
+    if len(harmless) == len(classes) and not partial:
         fix = "add harmful posts, or name the only harmless label with --normal-label"
         if normal_label is not None:
             fix = f"{NORMAL!r} always is, so rename that label or leave out --normal-label"
         raise InputError(f"{path}: all the labels, {sorted(classes)}, are taken as harmless; {fix}")
     classes |= dict.fromkeys(harmless, NORMAL)
-    return [LabelledRow(_example(row, classes[_key(row.extras["label"])]), row) for row in rows]
+    return [classes.get(_key(label), UNLABELLED) for label in labels]
 
 
 def _tidy(label: str) -> str:
@@ -134,5 +156,7 @@ def _example(row: Row, label: str) -> Example:
 def _items(cell: str, separators: str) -> list[str]:
     """The items of a cell, which JSON and Parquet give as a list: `["a", "b"]`."""
     if cell.startswith("[") and cell.endswith("]"):
+        with suppress(ValueError, RecursionError):
+            return [item for value in json.loads(cell) if (item := as_text(value).strip())]
         cell, separators = cell[1:-1], ","
     return [item for part in re.split(f"[{separators}]", cell) if (item := part.strip(" \t\"'"))]

@@ -4,7 +4,7 @@ import gzip
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BufferedIOBase, BufferedReader, BytesIO
 from itertools import chain
 from pathlib import Path
@@ -17,7 +17,16 @@ from whyflag.corpora.rows import ID, TEXT, BadRow, RawRow, Row, check_rows
 from whyflag.errors import InputError
 from whyflag.text.post import MAX_POST_BYTES, Post
 
-__all__ = ["STDIN", "BadRow", "Column", "Row", "read_posts", "read_rows", "source_name"]
+__all__ = [
+    "STDIN",
+    "BadRow",
+    "Column",
+    "Row",
+    "open_local",
+    "read_posts",
+    "read_rows",
+    "source_name",
+]
 
 STDIN = "-"
 
@@ -31,6 +40,15 @@ _GRAPHS = (
 )
 _HEADING = re.compile(r"[\w .:#()/-]{0,40}")
 
+Opener = Callable[[str | Path], BufferedReader]
+
+
+def open_local(path: str | Path) -> BufferedReader:
+    if str(path) == STDIN:
+        # A reader of our own: Python aborts at exit if a thread still waits on `sys.stdin`.
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    return Path(path).open("rb")
+
 
 def read_posts(
     path: str | Path,
@@ -38,9 +56,12 @@ def read_posts(
     text_column: str | None = None,
     id_column: str | None = None,
     input_format: str | None = None,
+    opener: Opener = open_local,
 ) -> Iterator[Post | BadRow]:
     """Yield each post of a file in order, or a `BadRow` in its place. See `read_rows`."""
-    rows = read_rows(path, text_column=text_column, id_column=id_column, input_format=input_format)
+    rows = read_rows(
+        path, text_column=text_column, id_column=id_column, input_format=input_format, opener=opener
+    )
     return (row.post if isinstance(row, Row) else row for row in rows)
 
 
@@ -51,6 +72,7 @@ def read_rows(
     id_column: str | None = None,
     extra_columns: Columns | None = None,
     input_format: str | None = None,
+    opener: Opener = open_local,
 ) -> Iterator[Row | BadRow]:
     """Yield each row of a file in order, lazily. The path "-" is standard input.
 
@@ -67,7 +89,7 @@ def read_rows(
     name = source_name(path)
     suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
     try:
-        with _open(path) as stream:
+        with opener(path) as stream:
             if suffix in _GRAPH_SUFFIXES and not input_format:
                 raise InputError(_GRAPHS)
             raw_rows = _read(stream, input_format or _FORMATS.get(suffix), columns)
@@ -83,13 +105,6 @@ def read_rows(
 def source_name(path: str | Path) -> str:
     """What messages call an input."""
     return "standard input" if str(path) == STDIN else str(path).encode(errors="replace").decode()
-
-
-def _open(path: str | Path) -> BufferedReader:
-    if str(path) == STDIN:
-        # A reader of our own: Python aborts at exit if a thread still waits on `sys.stdin`.
-        return open(sys.stdin.fileno(), "rb", closefd=False)
-    return Path(path).open("rb")
 
 
 def _read(stream: BufferedReader, kind: str | None, columns: Columns) -> Iterator[RawRow]:

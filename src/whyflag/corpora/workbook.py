@@ -3,14 +3,20 @@
 import logging
 from collections.abc import Iterator, Sequence
 from io import BufferedIOBase
+from itertools import chain, repeat
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from whyflag.corpora.columns import ColumnError, Columns, find_header, locate
+from whyflag.corpora.formulas import unsaved_formulas
 from whyflag.corpora.rows import TEXT, RawRow, as_text
 from whyflag.errors import InputError
 
 logger = logging.getLogger(__name__)
+
+_UNSAVED = (
+    "the post is a formula with no saved value; open the workbook in a spreadsheet and save it"
+)
 
 
 def read_workbook(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
@@ -35,10 +41,13 @@ def read_workbook(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
                 continue
             if later := names[index + 1 :]:
                 logger.warning("reading sheet %r only, not %s", name, ", ".join(map(repr, later)))
-            for number, row in enumerate(rows[top + 1 :], top + 2):
-                if any(as_text(cell).strip() for cell in row):
+            unsaved = unsaved_formulas(stream, name, positions[TEXT])
+            # Calamine leaves out the last rows if they seem empty.
+            dropped = repeat([""] * len(rows[top]), max(unsaved, default=0) - len(rows))
+            for number, row in enumerate(chain(rows[top + 1 :], dropped), top + 2):
+                if number in unsaved or any(as_text(cell).strip() for cell in row):
                     cells = {key: row[at] for key, at in positions.items()}
-                    yield _raw_row(f"sheet {name!r}, row {number}", cells)
+                    yield _raw_row(f"sheet {name!r}, row {number}", cells, number in unsaved)
             return
     except CalamineError as error:
         raise InputError(
@@ -49,7 +58,7 @@ def read_workbook(stream: BufferedIOBase, columns: Columns) -> Iterator[RawRow]:
         raise refusals[0]
 
 
-def _raw_row(place: str, cells: dict[str, object]) -> RawRow:
+def _raw_row(place: str, cells: dict[str, object], unsaved: bool) -> RawRow:
     texts = {
         key: cell.value if isinstance(cell, CellError) else as_text(cell)
         for key, cell in cells.items()
@@ -57,4 +66,4 @@ def _raw_row(place: str, cells: dict[str, object]) -> RawRow:
     if isinstance(cells[TEXT], CellError):
         problem = f"the post is the error {texts[TEXT]}; format the cell as text and enter it again"
         return RawRow(place, texts, problem)
-    return RawRow(place, texts)
+    return RawRow(place, texts, _UNSAVED if unsaved else None)

@@ -20,7 +20,7 @@ from whyflag.corpora.examples import (
     Split,
     Vote,
 )
-from whyflag.corpora.public.catalogue import CORPORA, read_table
+from whyflag.corpora.public.catalogue import CORPORA, read_table, stormfront_rows
 from whyflag.corpora.public.location import corpus_folder
 from whyflag.text.post import Span
 
@@ -57,7 +57,7 @@ def _hate_or_normal(corpus: str) -> Iterator[Example]:
 def _stormfront() -> Iterator[Example]:
     """Sentences of one forum post stay in one split."""
     votes = {"hate": HATE, "noHate": HARMLESS}
-    rows = [row for row in read_table("stormfront", "stormfront.csv") if row["label"] in votes]
+    rows = [row for row in stormfront_rows() if row["label"] in votes]
     posts = [row["file_id"].partition("_")[0] for row in rows]
     splits = seeded_splits(posts, test=True)
     for row, post in zip(rows, posts, strict=True):

@@ -9,7 +9,7 @@ from typing import Any
 
 from whyflag.corpora.examples import ANYTHING, HARMLESS, HATE, NOT_HATE, TOXIC, Example, Split
 from whyflag.corpora.public.hatexplain import hatexplain_examples
-from whyflag.corpora.public.location import corpus_file
+from whyflag.corpora.public.location import corpus_file, corpus_folder
 from whyflag.text.post import Span
 
 _SPLITS: dict[str, Split] = {"train": "train", "dev": "val", "test": "test"}
@@ -54,8 +54,23 @@ def _edos() -> Iterator[Example]:
             yield Example(text, votes, split, targets={"women": 1})
 
 
+def stormfront_rows() -> Iterator[dict[str, str]]:
+    """From one table, or from a clone of the corpus's repository, which has a file a sentence."""
+    folder = corpus_folder("stormfront")
+    if not (folder / "all_files").is_dir():
+        yield from read_table("stormfront", "stormfront.csv")
+        return
+    for row in read_table("stormfront", "annotations_metadata.csv"):
+        name = f"{row['file_id']}.txt"
+        text = corpus_file("stormfront", f"all_files/{name}").read_text(encoding="utf-8")
+        sampled = (
+            part for part in ("train", "test") if (folder / f"sampled_{part}/{name}").exists()
+        )
+        yield row | {"text": text, "sampled_split": next(sampled, "")}
+
+
 def _stormfront() -> Iterator[Example]:
-    for row in read_table("stormfront", "stormfront.csv"):
+    for row in stormfront_rows():
         vote = {"hate": HATE, "noHate": NOT_HATE}.get(row["label"], ANYTHING)
         yield Example(row["text"], {vote: 1}, _SPLITS[row["sampled_split"] or "train"])
 

@@ -12,6 +12,8 @@ from whyflag.text.post import Span
 
 _NOBODY = "None"
 _MAJORITY = 2
+# The target that every group meets, and the label of its posts.
+ANY = "any"
 
 # How many annotators must name the group.
 VOTING = {"majority": _MAJORITY, "minority": 1}
@@ -21,8 +23,8 @@ PURITY: dict[str, Callable[[Counter[str]], bool]] = {
     "one_majority": lambda named: sum(n >= _MAJORITY for n in named.values()) == 1,
     "pure": lambda named: len(named.keys() - {_NOBODY}) <= 1,
 }
-_ANNOTATORS = ("annotator1", "annotator2", "annotator3")
-RATIONALES = ("shares", "union", "majority", *_ANNOTATORS)
+ANNOTATORS = ("annotator1", "annotator2", "annotator3")
+RATIONALES = ("shares", "union", "majority", *ANNOTATORS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +67,8 @@ class GroupTask:
         if self.strict and post.label == NORMAL:
             return NORMAL
         named = (t for t, n in mentions(post).items() if n >= VOTING[self.voting])
-        return next(filter(self._is_target, named), NORMAL)
+        group = next(filter(self._is_target, named), NORMAL)
+        return ANY if group != NORMAL and self._is_any else group
 
     def votes(self, post: HatexplainPost) -> Votes:
         """The share of annotators for each class. The largest is always that of `label`."""
@@ -74,6 +77,8 @@ class GroupTask:
             given = Counter(self._class(each.label) for each in post.annotations)
             return {Vote({label}): n / count for label, n in given.items()}
         naming = {t: min(n / count, 1) for t, n in mentions(post).items() if self._is_target(t)}
+        if naming and self._is_any:
+            naming = {ANY: max(naming.values())}
         # Minority voting and the strict reading overrule the annotators' shares.
         if not naming or self.voting != "majority" or (self.strict and post.label == NORMAL):
             return {Vote({self.label(post)}): 1}
@@ -88,8 +93,8 @@ class GroupTask:
         over a half. `union` and `annotatorN` take all the masks or the Nth, whatever the target.
         """
         masks = list(post.masks)
-        if self.marks in _ANNOTATORS:
-            masks = masks[_ANNOTATORS.index(self.marks) :][:1]
+        if self.marks in ANNOTATORS:
+            masks = masks[ANNOTATORS.index(self.marks) :][:1]
         elif self.target is not None and self.marks != "union":
             marking = (each for each in post.annotations if each.label != NORMAL)
             paired = zip(marking, masks, strict=False)
@@ -105,7 +110,7 @@ class GroupTask:
         named = (each.targets for post in posts for each in post.annotations)
         groups = set().union(*named) - {_NOBODY}
         if self.target is not None and not any(map(self._is_target, groups)):
-            choices = ", ".join(sorted(map(str.lower, groups)))
+            choices = ", ".join([*sorted(map(str.lower, groups)), ANY])
             raise InputError(f"HateXplain has no target {self.target!r}; choose from: {choices}")
 
     def _class(self, label: str) -> str:
@@ -113,7 +118,13 @@ class GroupTask:
             return TOXIC_LABEL
         return "hate" if label == "hatespeech" else label
 
+    @property
+    def _is_any(self) -> bool:
+        return self.target is not None and self.target.lower() == ANY
+
     def _is_target(self, group: str) -> bool:
+        if self._is_any:
+            return group != _NOBODY
         return self.target is not None and group.lower() == self.target.lower()
 
 
