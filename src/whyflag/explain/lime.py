@@ -1,0 +1,134 @@
+"""LIME: a ridge regression on masked texts, in which those near the original count most."""
+
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from whyflag.errors import InputError
+from whyflag.explain.coalitions import Strata, every_mask, rounds
+from whyflag.explain.masked import Game, MaskingExplainer
+from whyflag.explain.masking import Job, MaskingEngine, Masks
+from whyflag.models.classifier import Floats
+
+KERNEL_WIDTH = 0.25
+RIDGE = 1.0
+# Up to this many words are chosen one by one; more are chosen by the size of their weights.
+MOST_CHOSEN_FORWARD = 6
+TOLERANCE = 0.03
+
+
+class Lime(MaskingExplainer):
+    """Fits what Ribeiro et al.'s sampling tends to, from distinct masks that are spread evenly.
+
+    Sampling ends early once the weights' standard error is under `tolerance` times the largest.
+    With `features`, only that many words get a weight.
+    """
+
+    method = "lime"
+    default_samples = 1000
+    least_samples = 2
+
+    def __init__(
+        self,
+        engine: MaskingEngine,
+        *,
+        features: int | None = None,
+        tolerance: float = TOLERANCE,
+        **options: Any,
+    ) -> None:
+        super().__init__(engine, **options)
+        if features is not None and features < 1:
+            raise InputError(f"LIME cannot choose {features} features; give 1 or more")
+        self.features, self.tolerance = features, tolerance
+
+    def _passes(self, words: int) -> int:
+        return int(min(self.samples, 2**words))
+
+    def _attribute(self, game: Game) -> Job[Floats]:
+        words = len(game.post)
+        # The original draws the number of masked words evenly, and adds the whole text once.
+        mass = closeness(np.arange(words + 1) / words) * (self.samples - 1) / words
+        mass[-1] = 1
+        if 2**words <= min(self.samples, 64):
+            masks = every_mask(words)
+            values = yield from game.values(masks)
+            sizes = masks.sum(axis=1)
+            weights = mass[sizes] / [comb(words, size) for size in sizes]
+            return Regression(masks, values, weights).fit(self.features)
+        strata, values = Strata(words, mass, self._random(game)), np.zeros(0)
+        for total in rounds(words, self.samples):
+            values = np.concatenate([values, (yield from game.values(strata.extend(total)))])
+            regression = Regression(strata.masks, values, strata.weights(mass))
+            if regression.relative_error(strata.unseen()) < self.tolerance:
+                break
+        return regression.fit(self.features)
+
+
+class HateXplainLime(Lime):
+    """LIME as Mathew et al. ran it: the lime package's own draws, and no negative weights."""
+
+    method = "lime-hatexplain"
+    default_samples = 100
+
+    def __init__(self, engine: MaskingEngine, *, seed: int = 0, **options: Any) -> None:
+        """`seed` counts from the published one."""
+        super().__init__(engine, seed=seed, **{"features": 6, "mask": "UNKWORDZ", **options})
+
+    def _attribute(self, game: Game) -> Job[Floats]:
+        words = len(game.post)
+        random = np.random.RandomState((333 + self.seed) % 2**32)
+        masks = np.ones((self.samples, words), dtype=bool)
+        for row, masked in enumerate(random.randint(1, words + 1, self.samples - 1), start=1):
+            masks[row, random.choice(words, masked, replace=False)] = False
+        values = yield from game.values(masks)
+        return Regression(masks, values, closeness(masks.mean(axis=1))).fit(self.features).clip(0)
+
+
+def closeness(kept_share: Floats) -> Floats:
+    """A kernel on the cosine distance between a mask and the whole text."""
+    weights: Floats = np.exp(-0.5 * ((1 - np.sqrt(kept_share)) / KERNEL_WIDTH) ** 2)
+    return weights
+
+
+class Regression:
+    """Weighted least squares with an intercept. Every fit is solved from one Gram matrix."""
+
+    def __init__(self, masks: Masks, values: Floats, weights: Floats) -> None:
+        roots = np.sqrt(weights)
+        self._inputs = (masks - np.average(masks, axis=0, weights=weights)) * roots[:, None]
+        self._targets = (values - np.average(values, weights=weights)) * roots
+        self._gram = self._inputs.T @ self._inputs
+        self._moments = self._inputs.T @ self._targets
+
+    def fit(self, features: int | None) -> Floats:
+        words = len(self._gram)
+        if features is None or features >= words:
+            chosen = list(range(words))
+        elif features <= MOST_CHOSEN_FORWARD:
+            chosen = []
+            for _ in range(features):
+                others = (word for word in range(words) if word not in chosen)
+                chosen.append(max(others, key=lambda word: self._explained([*chosen, word])))
+        else:
+            loose = self._solve(list(range(words)), ridge=0.01)
+            chosen = np.argsort(-abs(loose), kind="stable")[:features].tolist()
+        coefficients = np.zeros(words)
+        coefficients[chosen] = self._solve(chosen, ridge=RIDGE)
+        return coefficients
+
+    def relative_error(self, unseen: Floats) -> float:
+        """The coefficients' typical standard error, over the largest of them."""
+        influence = self._inputs @ np.linalg.inv(self._gram + RIDGE * np.eye(len(self._gram)))
+        coefficients = self._targets @ influence
+        leverage = (influence * self._inputs).sum(axis=1)
+        misses = (self._targets - self._inputs @ coefficients) / (1 - leverage)
+        variance = (unseen * misses**2) @ influence**2
+        return float(np.sqrt(variance.mean()) / max(abs(coefficients).max(), 1e-12))
+
+    def _solve(self, chosen: list[int], *, ridge: float) -> Floats:
+        gram = self._gram[np.ix_(chosen, chosen)] + ridge * np.eye(len(chosen))
+        return np.linalg.solve(gram, self._moments[chosen]).astype(np.float64)
+
+    def _explained(self, chosen: list[int]) -> float:
+        return float(self._solve(chosen, ridge=1e-10) @ self._moments[chosen])
