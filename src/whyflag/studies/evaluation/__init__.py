@@ -1,0 +1,1 @@
+"""Scores systems on a corpus: their labels, and their explanations."""
