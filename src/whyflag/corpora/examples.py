@@ -1,10 +1,11 @@
 """A labelled post, which says no more than its corpus does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from whyflag.decision import NORMAL
+from whyflag.errors import InputError
 from whyflag.text.post import Span
 
 Split = Literal["train", "val", "test"]
@@ -37,3 +38,15 @@ class Example:
 def harmful_share(votes: Votes) -> float:
     """The share of votes that rule out `normal`."""
     return sum(share for vote, share in votes.items() if NORMAL not in vote)
+
+
+def labels_of(examples: Iterable[Example]) -> tuple[str, ...]:
+    """The classes that a model learns from these posts, gravest first and `normal` last."""
+    found = {label for example in examples for vote in example.votes for label in vote}
+    if NORMAL not in found or len(found) < 2:
+        raise InputError(
+            f"the training posts have the classes {sorted(found)}; add posts so that there is "
+            "a harmless class and at least one other"
+        )
+    own = [label for label in LABELS[:-1] if label in found]
+    return (*own, *sorted(found - set(LABELS)), NORMAL)
