@@ -1,0 +1,1 @@
+"""The routes of Google's Perspective API, answered from whyflag's decisions."""
