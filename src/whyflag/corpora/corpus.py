@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from whyflag.corpora.eraser import eraser_posts, is_eraser_folder
 from whyflag.corpora.examples import TOXIC_LABEL, Example, Split, Vote
 from whyflag.corpora.labelled import name_classes, read_labelled
 from whyflag.corpora.public.benchmarks import BENCHMARKS
@@ -109,7 +108,7 @@ def _check_options(
 ) -> None:
     """An option that would be ignored is an error."""
     public = is_public(name)
-    if not public and not Path(name).is_file() and not is_eraser_folder(name):
+    if not public and not Path(name).is_file() and not _is_eraser_folder(name):
         raise InputError(
             f"{name!r} is neither a file nor one of the corpora {', '.join(NAMES)}, "
             "nor a folder in ERASER's layout"
@@ -172,7 +171,15 @@ def _file(
         yield _labelled(example, row.post)._replace(graph=graph)
 
 
+def _is_eraser_folder(name: str) -> bool:
+    from whyflag.corpora.eraser import is_eraser_folder  # It loads pydantic, which is slow.
+
+    return is_eraser_folder(name)
+
+
 def _eraser_folder(folder: str, normal_label: str | None) -> Iterator[LabelledPost]:
+    from whyflag.corpora.eraser import eraser_posts
+
     posts = list(eraser_posts(folder))
     # A folder made for scoring rationales often holds no harmless post.
     given = [each.label for each in posts]
