@@ -40,7 +40,7 @@ class Detector:
     ) -> None:
         """The rules are either open already, in `rules`, or read from `rule_files`."""
         rules = _finder(rule_files, threads) if rule_files else rules
-        self._judge, self._rules, self._shipped, self._threads = judge, rules, shipped, threads
+        self._judge, self.rules, self.shipped, self._threads = judge, rules, shipped, threads
         self.rule_files = tuple(map(Path, rule_files))
         self.name = judge.name
         self.threshold = judge.threshold
@@ -68,7 +68,7 @@ class Detector:
         if threshold is not None and not 0 < threshold <= 1:
             raise InputError(f"the threshold is {threshold}; give a number above 0 and at most 1")
         files = [rules] if isinstance(rules, str | Path) else list(rules or ())
-        if isinstance(model, str | Path) and _is_rule_file(model):
+        if isinstance(model, str | Path) and is_rule_file(model):
             if threshold is not None:
                 raise InputError(
                     f"{model} holds rules, which have no threshold; leave the threshold out, "
@@ -88,8 +88,8 @@ class Detector:
         """A new detector that shares this one's model and reads `rule_files` afresh."""
         return type(self)(
             self._judge,
-            rules=self._rules,
-            shipped=self._shipped,
+            rules=self.rules,
+            shipped=self.shipped,
             rule_files=self.rule_files,
             threads=self._threads,
         )
@@ -139,13 +139,13 @@ class Detector:
 
     def _probabilities(self, posts: list[Post]) -> Floats:
         own = self._judge.probabilities([post.text for post in posts])
-        if self._rules is None:
+        if self.rules is None:
             return own
         rows = np.zeros((len(posts), len(self.labels)))
         rows[:, [self.labels.index(label) for label in self._judge.labels]] = own
         flagged = (1 - own[:, -1] >= self.threshold).tolist()
         disputed: dict[int, Findings] = {}
-        for at, findings in enumerate(self._rules.find(posts, contested=flagged)):
+        for at, findings in enumerate(self.rules.find(posts, contested=flagged)):
             if isinstance(findings, InputError):
                 raise findings
             if findings.flags:
@@ -171,9 +171,9 @@ class Detector:
 
     def _decide(self, posts: list[Post]) -> Sequence[Decision | InputError]:
         decisions = self._judge.decide(posts)
-        if self._rules is None:
+        if self.rules is None:
             return self._cite(posts, decisions)
-        found = self._rules.find(posts, contested=[decision.flagged for decision in decisions])
+        found = self.rules.find(posts, contested=[decision.flagged for decision in decisions])
         outcomes: dict[int, Decision | InputError] = {}
         touched: dict[int, Findings] = {}
         untouched = []
@@ -194,10 +194,11 @@ class Detector:
         return [outcomes[at] for at in range(len(posts))]
 
     def _cite(self, posts: list[Post], decisions: list[Decision]) -> list[Decision]:
-        return self._shipped.cite(posts, decisions) if self._shipped else decisions
+        return self.shipped.cite(posts, decisions) if self.shipped else decisions
 
 
-def _is_rule_file(model: str | Path) -> bool:
+def is_rule_file(model: str | Path) -> bool:
+    """Whether MODEL names rules, which then decide alone."""
     path = Path(model)
     return model != DEFAULT and not path.is_dir() and (path.is_file() or path.suffix == ".toml")
 

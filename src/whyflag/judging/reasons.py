@@ -28,8 +28,8 @@ def model_reason(
     return f"{_flagged_as(label)}{against}{cause}."
 
 
-def flag_reason(rule: "Rule", text: str, evidence: Sequence[Evidence]) -> str:
-    return f"{_flagged_as(rule.label)} by {_named(rule)} because of {quote(text, evidence)}."
+def flag_reason(label: str, rule: "Rule", text: str, evidence: Sequence[Evidence]) -> str:
+    return f"{_flagged_as(label)} by {_named(rule)} because of {quote(text, evidence)}."
 
 
 def allow_reason(rule: "Rule", text: str, words: Sequence[Evidence]) -> str:

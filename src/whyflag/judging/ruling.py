@@ -54,17 +54,19 @@ def overrule(
     for at, (post, own, found) in enumerate(cases):
         if found.flags:
             model_scores = own.scores if isinstance(judge, ModelJudge) else None
-            decisions[at] = replace(_flagged(post, decisions[at], found), model_scores=model_scores)
+            label = found.flags[0].rule.label
+            flagged = with_flags(post, decisions[at], found.flags, label)
+            decisions[at] = replace(flagged, scores={label: 1.0}, model_scores=model_scores)
         elif found.lifted and found.allows and not own.flagged:
             decisions[at] = _cleared(post, own, found.allows)
     return decisions
 
 
-def _flagged(post: Post, model: Decision, found: "Findings") -> Decision:
-    first = found.flags[0]
-    label = first.rule.label
-    evidence = _words(post, found.flags)
-    targets = [t for hit in found.flags if hit.rule.label == label for t in hit.rule.targets]
+def with_flags(post: Post, model: Decision, flags: Sequence["Hit"], label: str) -> Decision:
+    """The decision for `label` that cites `flags`. A model that agrees adds its other words."""
+    evidence = _words(post, flags)
+    ruled = flags[0].rule.label
+    targets = [t for hit in flags if hit.rule.label == ruled for t in hit.rule.targets]
     if model.label == label:
         taken = {at for word in evidence for at in range(word.start, word.end)}
         evidence = sorted(evidence + _outside(model.evidence, taken), key=lambda word: word.start)
@@ -72,11 +74,10 @@ def _flagged(post: Post, model: Decision, found: "Findings") -> Decision:
     return replace(
         model,
         label=label,
-        scores={label: 1.0},
         targets=list(dict.fromkeys(targets)),
         evidence=evidence,
-        rules=_names(found.flags),
-        reason=flag_reason(first.rule, post.text, _words(post, [first])),
+        rules=_names(flags),
+        reason=flag_reason(label, flags[0].rule, post.text, _words(post, flags[:1])),
     )
 
 
@@ -90,7 +91,7 @@ def _allowed(
         normal = replace(rest, model_scores=own.scores, warnings=own.warnings)
         return _cleared(post, normal, found.allows)
     evidence = [replace(word, text=post.text[word.start : word.end]) for word in rest.evidence]
-    people = [judge.groups[target] for target in rest.targets]
+    people = [judge.groups.get(target, target) for target in rest.targets]
     reason = model_reason(rest.label, post.text, evidence, people, unreadable=False)
     return replace(
         rest,

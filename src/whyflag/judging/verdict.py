@@ -6,7 +6,7 @@ from whyflag.decision import NORMAL, SCORE_DIGITS, UNREADABLE_SCRIPT, Decision, 
 from whyflag.judging.reasons import model_reason
 from whyflag.models.classifier import Floats, Model
 from whyflag.models.encoder import EncoderClassifier, Prediction
-from whyflag.models.group import GroupClassifier
+from whyflag.models.scripts import is_unreadable
 from whyflag.text.post import Post
 
 TARGET_THRESHOLD = 0.4
@@ -27,30 +27,24 @@ class ModelJudge:
         return self.model.predict_proba(texts)
 
     def decide(self, posts: Sequence[Post]) -> list[Decision]:
-        texts = [post.text for post in posts]
-        network = self.model.network if isinstance(self.model, GroupClassifier) else self.model
-        if isinstance(network, EncoderClassifier):
-            unreadable = [not t.isascii() and network.predict([t])[0].unreadable for t in texts]
-        else:
-            unreadable = [False] * len(posts)
-        return self._explained(posts, self.probabilities(texts).tolist(), unreadable)
-
-    def _explained(
-        self, posts: Sequence[Post], rows: Sequence[list[float]], unreadable: Sequence[bool]
-    ) -> list[Decision]:
         # The multitask model needs no explainer, and should not wait for one to load.
         from whyflag.judging.evidence import find_evidence
 
+        rows = self.probabilities([post.text for post in posts]).tolist()
         labels = list(map(self._label, rows))
-        flagged = [at for at, label in enumerate(labels) if label != NORMAL]
-        found = find_evidence(
-            self.model, [posts[at].text for at in flagged], [labels[at] for at in flagged]
-        )
+        flagged = {at: label for at, label in enumerate(labels) if label != NORMAL}
+        found = find_evidence(self.model, [posts[at].text for at in flagged], [*flagged.values()])
         evidence = dict(zip(flagged, found, strict=True))
         return [
-            self._decision(post, rows[at], labels[at], evidence.get(at, []), [], unreadable[at])
-            for at, post in enumerate(posts)
+            self._decision(post, row, label, evidence.get(at, []), [], self.cannot_read(post.text))
+            for at, (post, row, label) in enumerate(zip(posts, rows, labels, strict=True))
         ]
+
+    def cannot_read(self, text: str) -> bool:
+        return is_unreadable(text, self.model)
+
+    def scores(self, row: list[float]) -> dict[str, float]:
+        return {label: round(p, SCORE_DIGITS) for label, p in zip(self.labels, row, strict=True)}
 
     def _label(self, row: list[float]) -> str:
         if 1 - row[-1] < self.threshold:
@@ -72,7 +66,7 @@ class ModelJudge:
         return Decision(
             id=post.id,
             label=label,
-            scores={c: round(p, SCORE_DIGITS) for c, p in zip(self.labels, row, strict=True)},
+            scores=self.scores(row),
             targets=targets,
             evidence=evidence,
             reason=model_reason(label, post.text, evidence, people, unreadable=unreadable),

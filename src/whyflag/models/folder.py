@@ -14,6 +14,7 @@ from whyflag.errors import ModelError
 FORMAT = 1
 DEFAULT = "default"
 MULTITASK = "multitask"
+ENSEMBLE = "ensemble"
 
 MANIFEST = "manifest.json"
 WEIGHTS = "model.onnx"
@@ -24,6 +25,7 @@ VOCABULARY = "vocabulary.json"
 ARRAYS = "arrays.npz"
 MEMBERS = "members"
 RULES = "rules"
+HUB_CONFIG = "config.json"  # marks a Hugging Face model's folder, which has no manifest
 # All that a model folder of any kind may hold at its top.
 PARTS = frozenset({MANIFEST, WEIGHTS, TOKENIZER, LEXICON, CARD, VOCABULARY, ARRAYS, MEMBERS, RULES})
 

@@ -26,6 +26,7 @@ class GroupClassifier:
         self.name = f"{network.name}, {target}"
         self.threshold = threshold
         self.own_methods = network.own_methods
+        self.scripts = network.manifest.scripts
         self._head = groups.index(target.casefold())
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:

@@ -1,23 +1,51 @@
 """Opens whatever MODEL names: the embedded model, a model folder or a Hugging Face classifier."""
 
 import re
+import shutil
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 
 from whyflag.errors import ModelError
+from whyflag.models.classical import BagOfWords, RandomForest
 from whyflag.models.classifier import Model
 from whyflag.models.encoder import EncoderClassifier
-from whyflag.models.folder import DEFAULT, MANIFEST, find_model, is_model, read_manifest
+from whyflag.models.folder import (
+    DEFAULT,
+    HUB_CONFIG,
+    MANIFEST,
+    PARTS,
+    find_model,
+    is_model,
+    read_manifest,
+)
+from whyflag.models.hub_files import FILES, find_files
 
 HUB_PREFIX = "hf:"
-HUB_CONFIG = "config.json"
 _HUB_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/\w[\w.-]*", re.ASCII)
 _FILE_ENDINGS = (".toml", ".json", ".tsv", ".csv", ".txt", ".onnx", ".safetensors", ".bin", ".zip")
+
+
+# These two open their members with `load_model`, and an ensemble needs the rule language too.
+def _ensemble(folder: Path, threads: int | None) -> Model:
+    from whyflag.models.ensemble import Ensemble
+
+    return Ensemble(folder, threads=threads)
+
+
+def _per_class(folder: Path, threads: int | None) -> Model:
+    from whyflag.models.per_class import PerClass
+
+    return PerClass(folder, threads=threads)
+
 
 # A manifest only chooses from this table, so a folder can never name code to run.
 LOADERS: dict[str, Callable[[Path, int | None], Model]] = {
     "encoder": lambda folder, threads: EncoderClassifier(folder, threads=threads),
+    "bag-of-words": lambda folder, _: BagOfWords(folder),
+    "random-forest": lambda folder, _: RandomForest(folder),
+    "ensemble": _ensemble,
+    "per-class": _per_class,
 }
 
 
@@ -26,10 +54,33 @@ def load_model(model: str | Path = DEFAULT, *, threads: int | None = None) -> Mo
     if is_model(model):
         folder = find_model(model)
         return LOADERS[read_manifest(folder, LOADERS)["kind"]](folder, threads)
-    source = Path(model) if (Path(model) / HUB_CONFIG).is_file() else _hub_name(model)
+    source = _hub_source(model)
+    folder = find_files(source)
+    # Importing torch takes seconds, so whatever can be refused without it has been by now.
     from whyflag.models.hub import HubClassifier
 
-    return HubClassifier(source, threads=threads)
+    return HubClassifier(folder, name=source if isinstance(source, str) else "", threads=threads)
+
+
+def model_folder(model: str | Path) -> Path:
+    """Where a model's files are. Those of a hub model are fetched if the cache lacks them."""
+    return find_model(model) if is_model(model) else find_files(_hub_source(model))
+
+
+def copy_model(model: str | Path, destination: Path) -> None:
+    """Copy a model's own files into a new folder, which needs neither the hub nor the original."""
+    folder = model_folder(model)
+    if is_model(folder):
+        files = [path for path in folder.iterdir() if path.name in PARTS]
+    else:
+        files = [path for pattern in FILES for path in folder.glob(pattern)]
+    destination.mkdir(parents=True)
+    for path in files:
+        (shutil.copytree if path.is_dir() else shutil.copyfile)(path, destination / path.name)
+
+
+def _hub_source(model: str | Path) -> str | Path:
+    return Path(model) if (Path(model) / HUB_CONFIG).is_file() else _hub_name(model)
 
 
 def _hub_name(model: str | Path) -> str:
