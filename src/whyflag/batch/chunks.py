@@ -1,5 +1,6 @@
 """Gathers rows into chunks on a thread of its own, so that a quiet pipe holds up no decision."""
 
+import json
 from collections.abc import Iterable
 from threading import Condition, Thread
 
@@ -8,9 +9,34 @@ from whyflag.text.post import Post
 
 CHUNK_ROWS = 1000
 CHUNK_CHARS = 250_000
+# A scan's workers end together only if its chunks are short: a quarter of a second or so.
+SCAN_ROWS = 250
+SCAN_CHARS = 50_000
 
 # Each row comes with the name of its file.
 Chunk = list[tuple[str, Post | BadRow]]
+
+
+def is_full(rows: int, chars: int) -> bool:
+    return rows >= SCAN_ROWS or chars >= SCAN_CHARS
+
+
+def pack_chunk(chunk: Chunk) -> bytes:
+    """A chunk as it travels to another process."""
+    rows = [
+        (file, row.text, row.id)
+        if isinstance(row, Post)
+        else (file, row.id, row.place, row.problem)
+        for file, row in chunk
+    ]
+    return json.dumps(rows).encode()
+
+
+def unpack_chunk(packed: bytes) -> Chunk:
+    return [
+        (file, Post(*fields) if len(fields) == 2 else BadRow(*fields))
+        for file, *fields in json.loads(packed)
+    ]
 
 
 class ChunkReader:
@@ -39,7 +65,7 @@ class ChunkReader:
         self._thread.join(0.2)
 
     def _full(self) -> bool:
-        return len(self._chunk) >= CHUNK_ROWS or self._chars >= CHUNK_CHARS
+        return is_full(len(self._chunk), self._chars)
 
     def _end(self) -> None:
         with self._changed:

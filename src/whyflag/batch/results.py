@@ -34,6 +34,16 @@ class Tally:
     def flagged(self) -> int:
         return self.scored - self.labels[NORMAL]
 
+    @property
+    def rows(self) -> int:
+        return self.scored + self.bad_rows
+
+    def merge(self, later: "Tally") -> None:
+        self.labels += later.labels
+        self.unreadable += later.unreadable
+        self.bad_rows += later.bad_rows
+        self.first_errors = [*self.first_errors, *later.first_errors][:_ERRORS_KEPT]
+
     def add(self, results: Iterable[Result]) -> None:
         for result in results:
             if isinstance(result.outcome, Decision):

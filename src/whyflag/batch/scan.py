@@ -1,19 +1,23 @@
-"""Scores the rows of many files on several threads, and gives the results in order."""
+"""Scores the rows of many files a chunk at a time, and gives the results in order."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from whyflag.batch.chunks import Chunk, ChunkReader
+from whyflag.batch.inputs import Inputs, Layout
 from whyflag.batch.results import Result
-from whyflag.corpora.posts import STDIN, BadRow, read_posts, source_name
+from whyflag.corpora.rows import BadRow
 from whyflag.decision import Decision
 from whyflag.errors import InputError, ModelError
 from whyflag.text.post import Post
 
 _PATIENCE_SECONDS = 0.05
+
+Answer = TypeVar("Answer")
 
 
 class Checker(Protocol):
@@ -29,17 +33,8 @@ def read_files(
     id_column: str | None = None,
     input_format: str | None = None,
 ) -> Iterator[tuple[str, Post | BadRow]]:
-    """The rows of each file in turn, with the file's name."""
-    options = {"text_column": text_column, "id_column": id_column, "input_format": input_format}
-    if list(map(str, paths)).count(STDIN) > 1:
-        raise InputError("standard input can be read only once; give a single -")
-    # A wrong name or column in the last file should not come to light an hour into the job.
-    for path in paths[1:]:
-        is_stream = str(path) == STDIN or Path(path).is_fifo() or Path(path).is_char_device()
-        if not is_stream:
-            next(read_posts(path, **options), None)
-    named = [(source_name(path), path) for path in paths]
-    return ((name, row) for name, path in named for row in read_posts(path, **options))
+    """The rows of each file or folder in turn, with the file's name."""
+    return Inputs.find(paths, Layout(text_column, id_column, input_format)).rows()
 
 
 def scan_rows(
@@ -48,16 +43,28 @@ def scan_rows(
     """Yield a result for every row, in order, a chunk at a time. Close it to stop early.
 
     Workers are threads that share the one model, which runs outside Python's lock; so load the
-    detector with `threads=1`. A thread starts only when there is a chunk for it.
+    detector with `threads=1`. `batch.job.scan_files` uses processes, and scales further.
     """
-    reader = ChunkReader(rows)
     pool = ThreadPoolExecutor(workers)
-    running: deque[Future[list[Result]]] = deque()
+    try:
+        yield from in_order(rows, partial(pool.submit, score_chunk, detector), lambda: 2 * workers)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_order(
+    rows: Iterable[tuple[str, Post | BadRow]],
+    submit: Callable[[Chunk], Future[Answer]],
+    most_in_flight: Callable[[], int],
+) -> Generator[Answer, None, None]:
+    """Hand out the rows in chunks, and yield the answers in the rows' order."""
+    reader = ChunkReader(rows)
+    running: deque[Future[Answer]] = deque()
     try:
         while (chunk := reader.take(_PATIENCE_SECONDS)) is not None:
             if chunk:
-                running.append(pool.submit(score_chunk, detector, chunk))
-            while running and (running[0].done() or len(running) >= 2 * workers):
+                running.append(submit(chunk))
+            while running and (running[0].done() or len(running) >= most_in_flight()):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -65,7 +72,6 @@ def scan_rows(
             raise reader.failure
     finally:
         reader.close()
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
@@ -74,15 +80,19 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
     try:
         outcomes = iter(list(detector.check_each(posts)))
     except Exception as error:
-        file, first = chunk[0]
         raise ModelError(
-            f"{file}: the model failed on the {len(chunk):,} rows from id {first.id!r} on "
-            f"({type(error).__name__}: {error}); if memory ran out, use fewer --workers"
+            f"{describe(chunk)}: the model failed ({type(error).__name__}: {error}); "
+            "if memory ran out, use fewer --workers"
         ) from error
     return [
         _result(file, row, next(outcomes)) if isinstance(row, Post) else Result(file, "", row)
         for file, row in chunk
     ]
+
+
+def describe(chunk: Chunk) -> str:
+    file, first = chunk[0]
+    return f"{file}, the {len(chunk):,} rows from id {first.id!r} on"
 
 
 def _result(file: str, post: Post, outcome: Decision | InputError) -> Result:

@@ -3,20 +3,18 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from whyflag.cli import options
-from whyflag.errors import InputError
 from whyflag.report.controls import show_controls
-from whyflag.report.formats import Format, ScanInfo, format_of, writer_for
+from whyflag.report.formats import Format
 
 if TYPE_CHECKING:
-    from whyflag.batch.results import Result, Tally
+    from whyflag.batch.results import Tally
 
 _BROKEN_PIPE_STATUS = 141  # What a shell reports for `cat big | head`.
 
@@ -26,11 +24,12 @@ def scan(
         list[str],
         typer.Argument(
             metavar="FILE...",
-            help="CSV, TSV, xlsx, JSON, JSON Lines, Parquet, lines or gzip; - is standard input.",
+            help="CSV, TSV, xlsx, JSON, JSON Lines, Parquet, lines or gzip; a folder of them; "
+            "a URL such as s3://...; or - for standard input.",
         ),
     ],
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             "--output", "-o", metavar="OUT", help="Write a .jsonl, .csv, .parquet or .html file."
         ),
@@ -48,6 +47,15 @@ def scan(
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Cores to use. Default: all.")
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Score on this Dask cluster, such as tcp://HOST:8786."
+        ),
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Drop what an unfinished scan kept in OUT.parts.")
+    ] = False,
     model: options.Model = "default",
     rules: options.Rules = None,
     shipped_rules: options.ShippedRules = True,
@@ -55,35 +63,31 @@ def scan(
 ) -> None:
     """Decide on every post in one or many files, in order.
 
+    With -o, a scan that was stopped resumes when you repeat the command.
     Exits 0 if every row was scored, 1 if some rows were not, and 2 if it could not run.
     """
-    from whyflag.batch.results import Tally
-    from whyflag.batch.scan import read_files, scan_rows
-    from whyflag.corpora.posts import source_name
-    from whyflag.detector import Detector
-    from whyflag.models.runtime import usable_cores
-    from whyflag.report.destination import open_destination
+    from whyflag.batch.job import scan_files
 
-    output = None if output == Path("-") else output
-    kind = output_format or format_of(output)
-    tally = Tally()
-    with _ending_cleanly(), open_destination(output, [*files, model, *(rules or ())]) as out:
-        if kind is Format.PARQUET and out.isatty():
-            raise InputError("Parquet cannot be shown on a terminal; add -o decisions.parquet")
-        rows = read_files(
-            files, text_column=text_column, id_column=id_column, input_format=input_format
+    # Decisions that scroll by on the terminal are progress enough.
+    scrolling = output in (None, "-") and sys.stdout.isatty()
+    with _ending_cleanly(), _status_line(shown=sys.stderr.isatty() and not scrolling) as show:
+        labels, tally = scan_files(
+            files,
+            output,
+            output_format=output_format,
+            text_column=text_column,
+            id_column=id_column,
+            input_format=input_format,
+            model=model,
+            rules=rules,
+            shipped_rules=shipped_rules,
+            threshold=threshold,
+            workers=workers,
+            scheduler=scheduler,
+            restart=restart,
+            progress=lambda tally: show(f"{tally.scored:,} posts, {tally.flagged:,} flagged"),
         )
-        detector = Detector.load(
-            model, rules=rules, shipped_rules=shipped_rules, threshold=threshold, threads=1
-        )
-        info = ScanInfo(detector.name, detector.labels, [source_name(file) for file in files])
-        with (
-            closing(scan_rows(detector, rows, workers=workers or usable_cores())) as chunks,
-            # Decisions that scroll by on the terminal are progress enough.
-            _status_line(shown=sys.stderr.isatty() and not out.isatty()) as show,
-        ):
-            writer_for(kind)(_counted(chunks, tally, show), out, info)
-    for line in _summary(tally, detector.labels):
+    for line in _summary(tally, labels):
         print(show_controls(line), file=sys.stderr)
     raise typer.Exit(1 if tally.bad_rows else 0)
 
@@ -128,15 +132,6 @@ def _status_line(*, shown: bool) -> Iterator[Callable[[str], None]]:
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
         task = progress.add_task("Scanning", total=None)
         yield lambda status: progress.update(task, description=status)
-
-
-def _counted(
-    chunks: Iterable[list["Result"]], tally: "Tally", show: Callable[[str], None]
-) -> Iterator[list["Result"]]:
-    for chunk in chunks:
-        tally.add(chunk)
-        show(f"{tally.scored:,} posts, {tally.flagged:,} flagged")
-        yield chunk
 
 
 def _summary(tally: "Tally", labels: Sequence[str]) -> Iterator[str]:

@@ -1,59 +1,57 @@
 """A scan as one web page that needs no script and no network."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import BinaryIO
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from whyflag.batch.results import Result, Tally
-from whyflag.corpora.rows import BadRow
-from whyflag.decision import UNREADABLE_SCRIPT, Evidence
+from whyflag.decision import UNREADABLE_SCRIPT, Decision, Evidence
 from whyflag.report.controls import show_controls
-from whyflag.report.formats import ScanInfo
+from whyflag.report.formats import ScanInfo, in_groups
+from whyflag.report.page import environment
 
 # Browsers lay out only the open sections, which keeps a page of a large scan quick.
 _SECTION_ROWS = 500
-_SECTION_CHARS = 2_000_000
+_SECTION_BYTES = 2_000_000
 
 
-def write(chunks: Iterable[list[Result]], out: BinaryIO, info: ScanInfo) -> None:
-    environment = Environment(
-        loader=PackageLoader("whyflag.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["plain"] = show_controls
-    environment.tests["bad_row"] = lambda outcome: isinstance(outcome, BadRow)
+class _Section(NamedTuple):
+    first: int
+    articles: Markup
+    tally: Tally
+
+
+def encode(results: Sequence[Result], info: ScanInfo) -> bytes:
+    """A line for each row: what the totals need of it, and its article."""
+    names = {"pieces": _pieces, "unreadable": UNREADABLE_SCRIPT}
+    template: Any = environment().get_template("scan_row.html").make_module(names)
+    lines = []
+    for result in results:
+        label, warned = None, False
+        if isinstance(result.outcome, Decision):
+            label, warned = result.outcome.label, UNREADABLE_SCRIPT in result.outcome.warnings
+        lines.append(json.dumps([label, warned, template.row(result, info)]) + "\n")
+    return "".join(lines).encode()
+
+
+def assemble(pieces: Iterable[bytes], out: BinaryIO, info: ScanInfo) -> None:
     total = Tally()
-    page = environment.get_template("scan.html").generate(
-        info=info,
-        sections=_sections(chain.from_iterable(chunks), total),
-        total=total,
-        pieces=_pieces,
-        unreadable=UNREADABLE_SCRIPT,
-    )
-    while parts := list(islice(page, 1000)):
-        out.write("".join(parts).encode())
+    sections = _sections((line for piece in pieces for line in piece.splitlines()), total)
+    page = environment().get_template("scan.html")
+    for text in page.generate(info=info, sections=sections, total=total):
+        out.write(text.encode())
 
 
-def _sections(results: Iterator[Result], total: Tally) -> Iterator[tuple[int, list[Result], Tally]]:
-    """Each section's first row number, its rows and their count, which is added to `total`."""
-    while section := list(_one_section(results)):
-        first, tally = total.scored + total.bad_rows + 1, Tally()
-        tally.add(section)
-        total.add(section)
-        yield first, section, tally
-
-
-def _one_section(results: Iterator[Result]) -> Iterator[Result]:
-    chars = 0
-    for result in islice(results, _SECTION_ROWS):
-        yield result
-        if (chars := chars + len(result.text)) > _SECTION_CHARS:
-            return
+def _sections(lines: Iterable[bytes], total: Tally) -> Iterator[_Section]:
+    """Each section's count is added to `total`."""
+    for group in in_groups(lines, _SECTION_ROWS, _SECTION_BYTES):
+        labels, warned, articles = zip(*map(json.loads, group), strict=True)
+        tally = Tally(unreadable=sum(warned), bad_rows=labels.count(None))
+        tally.labels.update(label for label in labels if label is not None)
+        yield _Section(total.rows + 1, Markup("".join(articles)), tally)
+        total.merge(tally)
 
 
 def _pieces(text: str, evidence: list[Evidence]) -> Iterator[tuple[str, Evidence | None]]:

@@ -1,33 +1,43 @@
-"""A scan as Parquet, with the fields of the JSON decision."""
+"""A scan as Parquet, with the fields of the JSON decision.
+
+Workers write JSON Lines, which Arrow reads outside Python's lock; so only one process loads it.
+"""
 
 from collections.abc import Iterable
-from typing import BinaryIO
+from io import BytesIO
+from typing import TYPE_CHECKING, BinaryIO
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from whyflag.report.as_jsonl import encode
+from whyflag.report.formats import ScanInfo, in_groups
 
-from whyflag.batch.results import Result
-from whyflag.report.as_jsonl import to_record
-from whyflag.report.formats import ScanInfo
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+__all__ = ["assemble", "encode"]
 
 _GROUP_ROWS = 10_000
+_GROUP_BYTES = 16_000_000
 
 
-def write(chunks: Iterable[list[Result]], out: BinaryIO, info: ScanInfo) -> None:
+def assemble(pieces: Iterable[bytes], out: BinaryIO, info: ScanInfo) -> None:
+    import pyarrow as pa
+    import pyarrow.json as pj
+    import pyarrow.parquet as pq
+
     schema = _schema(info)
-    group = schema.empty_table()
-    with pq.ParquetWriter(out, schema) as writer:
-        for chunk in chunks:
-            records = [to_record(result, info) for result in chunk]
-            group = pa.concat_tables([group, pa.Table.from_pylist(records, schema)])
-            while len(group) >= _GROUP_ROWS:
-                writer.write_table(group[:_GROUP_ROWS])
-                group = group[_GROUP_ROWS:]
-        if len(group):
-            writer.write_table(group)
+    parsing = pj.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    # Arrow's own allocator holds on to tens of megabytes.
+    memory = pa.system_memory_pool()
+    lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
+    with pq.ParquetWriter(out, schema, memory_pool=memory) as writer:
+        for group in map(b"".join, in_groups(lines, _GROUP_ROWS, _GROUP_BYTES)):
+            reading = pj.ReadOptions(use_threads=False, block_size=len(group))
+            writer.write_table(pj.read_json(BytesIO(group), reading, parsing, memory))
 
 
-def _schema(info: ScanInfo) -> pa.Schema:
+def _schema(info: ScanInfo) -> "pa.Schema":
+    import pyarrow as pa
+
     text, number = pa.string(), pa.float64()
     span = {"start": pa.int32(), "end": pa.int32(), "text": text, "score": number, "source": text}
     scores = pa.struct(dict.fromkeys(info.labels, number))

@@ -14,8 +14,13 @@ from whyflag.errors import InputError
 
 
 @contextmanager
-def open_destination(path: Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[BinaryIO]:
-    """Open `path` for writing, or standard output for None."""
+def open_destination(
+    path: Path | None, inputs: Iterable[str | Path] = (), *, draft: Path | None = None
+) -> Iterator[BinaryIO]:
+    """Open `path` for writing, or standard output for None.
+
+    The content grows in `draft`, by default a hidden file beside `path`.
+    """
     name = "standard output" if path is None else str(path)
     existing = _status(path, sys.stdout)
     is_file = existing is not None and stat.S_ISREG(existing.st_mode)
@@ -34,15 +39,23 @@ def open_destination(path: Path | None, inputs: Iterable[str | Path] = ()) -> It
             with path.open("wb") as stream:
                 yield stream
         else:
-            with _replacing(Path(os.path.realpath(path)), existing) as stream:
+            with _replacing(Path(os.path.realpath(path)), existing, draft) as stream:
                 yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(
-            f"{name}: cannot write here ({error.strerror or error}); "
-            "name a file in a folder that exists, is yours to write in and has room"
-        ) from error
+        raise cannot_write(name, error) from error
+
+
+def cannot_write(name: object, error: OSError) -> InputError:
+    return InputError(
+        f"{name}: cannot write here ({error.strerror or error}); "
+        "name a file in a folder that exists, is yours to write in and has room"
+    )
+
+
+def draft_name() -> str:
+    return f".whyflag-{secrets.token_hex(6)}.part"
 
 
 def _status(path: Path | None, standard: TextIO) -> os.stat_result | None:
@@ -52,9 +65,11 @@ def _status(path: Path | None, standard: TextIO) -> os.stat_result | None:
 
 
 @contextmanager
-def _replacing(path: Path, existing: os.stat_result | None) -> Iterator[BinaryIO]:
+def _replacing(
+    path: Path, existing: os.stat_result | None, draft: Path | None
+) -> Iterator[BinaryIO]:
     # Not `tempfile`, whose files only their owner can read.
-    draft = path.with_name(f".whyflag-{secrets.token_hex(6)}.part")
+    draft = draft or path.with_name(draft_name())
     try:
         with draft.open("xb") as stream:
             if existing:
@@ -63,5 +78,16 @@ def _replacing(path: Path, existing: os.stat_result | None) -> Iterator[BinaryIO
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)
+        _sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut, on the systems that can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,11 +1,16 @@
-"""The formats that a scan can be written in. Each has a module with one `write` function."""
+"""The formats that a scan can be written in.
 
-from collections.abc import Callable, Iterable, Sequence
+Each has a module with two functions. `encode` turns rows into bytes, and is the slow half, which
+workers run. `assemble` joins those bytes into the output, which must come out the same however the
+rows were divided.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from pathlib import PurePath
+from typing import TYPE_CHECKING, BinaryIO, Protocol, cast
 
 from whyflag.errors import InputError
 
@@ -28,11 +33,19 @@ class ScanInfo:
     model: str
     labels: Sequence[str]
     files: Sequence[str]
+    several: bool = False  # whether one name in `files`, such as a folder's, can stand for many
+    terminal: bool = False
 
     @property
     def names_files(self) -> bool:
         """Whether rows say which file they are from, as ids can repeat between files."""
-        return len(self.files) > 1
+        return self.several or len(self.files) > 1
+
+
+class Encoding(Protocol):
+    def encode(self, results: Sequence["Result"], info: ScanInfo) -> bytes: ...
+
+    def assemble(self, pieces: Iterable[bytes], out: BinaryIO, info: ScanInfo) -> None: ...
 
 
 Writer = Callable[[Iterable[list["Result"]], BinaryIO, ScanInfo], None]
@@ -49,7 +62,7 @@ _SUFFIXES = {
 }
 
 
-def format_of(path: Path | None) -> Format:
+def format_of(path: PurePath | None) -> Format:
     """The format that a file's name asks for."""
     suffix = path.suffix.lower() if path else ""
     if suffix not in _SUFFIXES:
@@ -60,7 +73,33 @@ def format_of(path: Path | None) -> Format:
     return _SUFFIXES[suffix]
 
 
+def encoding_for(kind: Format) -> Encoding:
+    # Imported on demand, since Jinja and rich are slow to load.
+    return cast(Encoding, import_module(f"whyflag.report.as_{Format(kind)}"))
+
+
 def writer_for(kind: Format) -> Writer:
-    # Imported on demand, since pyarrow and Jinja are slow to load.
-    write: Writer = import_module(f"whyflag.report.as_{Format(kind)}").write
-    return write
+    """Both halves in one, for results that are at hand."""
+    encoding = encoding_for(kind)
+    return lambda chunks, out, info: encoding.assemble(
+        (encoding.encode(chunk, info) for chunk in chunks), out, info
+    )
+
+
+def pass_on(pieces: Iterable[bytes], out: BinaryIO) -> None:
+    """Write each piece as it comes, for whoever reads the other end of a pipe."""
+    for piece in pieces:
+        out.write(piece)
+        out.flush()
+
+
+def in_groups(rows: Iterable[bytes], most_rows: int, most_bytes: int) -> Iterator[list[bytes]]:
+    group: list[bytes] = []
+    size = 0
+    for row in rows:
+        group.append(row)
+        if (size := size + len(row)) >= most_bytes or len(group) == most_rows:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

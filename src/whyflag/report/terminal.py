@@ -10,6 +10,11 @@ _LABEL_STYLES = {NORMAL: "bold green", "offensive": "bold yellow"}
 
 
 def print_decision(console: Console, text: str, decision: Decision) -> None:
+    for line in decision_lines(text, decision):
+        console.print(line, soft_wrap=True)
+
+
+def decision_lines(text: str, decision: Decision) -> list[Text]:
     """The post with its evidence in brackets, which also show without colour, and the verdict."""
     style = _LABEL_STYLES.get(decision.label, "bold red")
     shown, post, done = _printable(text), Text(), 0
@@ -28,8 +33,7 @@ def print_decision(console: Console, text: str, decision: Decision) -> None:
     ):
         if names:
             verdict.append(_printable(f"  {title}: {', '.join(names)}"))
-    for line in (post, verdict, Text(_printable(decision.reason))):
-        console.print(line, soft_wrap=True)
+    return [post, verdict, Text(_printable(decision.reason))]
 
 
 def _printable(text: str) -> str:
