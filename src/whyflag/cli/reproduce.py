@@ -48,6 +48,9 @@ def reproduce(
     large_encoder: Annotated[
         str | None, typer.Option(metavar="M", help=f"{_ENCODER_HELP}, in place of BERT-base.")
     ] = None,
+    decoder: Annotated[
+        str | None, typer.Option(metavar="M", help="kennedy: a decoder, in place of DistilGPT2.")
+    ] = None,
     vectors: Annotated[
         Path | None,
         typer.Option(metavar="FILE", exists=True, dir_okay=False, help="GloVe word vectors."),
@@ -57,7 +60,7 @@ def reproduce(
     """Run a paper's experiments, and print our figures beside theirs. Repeat it to resume."""
     from whyflag.report.table import format_table
     from whyflag.studies.reproduction import runner
-    from whyflag.studies.reproduction.runs import ENCODER, LARGE_ENCODER, Options
+    from whyflag.studies.reproduction.runs import DECODER, ENCODER, LARGE_ENCODER, Options
     from whyflag.studies.reproduction.studies import declare, resolve, write_tables
 
     names, failed = resolve(studies), []
@@ -67,6 +70,7 @@ def reproduce(
         options = Options(
             encoder=encoder or ENCODER,
             large_encoder=large_encoder or LARGE_ENCODER,
+            decoder=decoder or DECODER,
             vectors=str(vectors) if vectors else None,
             quick=quick,
             seed=seed,

@@ -121,6 +121,8 @@ def _perform(name: str, runs: Runs, workspace: Workspace) -> bool:
         save_record(workspace.folder, name, describe(run, runs), results, seconds=seconds)
     except (WhyflagError, OSError) as error:
         logger.error(f"{name} failed: {error}")
+    except ModuleNotFoundError as error:
+        logger.error(f'{name} failed: it needs {error.name}; in a clone, pip install ".[train]"')
     except Exception as error:
         # A fault of ours, which should neither stop the other runs nor lose its trace.
         trace = "".join(traceback.format_exception(error)).splitlines()

@@ -10,11 +10,13 @@ from whyflag.corpora.corpus import SPLITS, LabelledPost
 from whyflag.corpora.examples import Example
 
 Json = dict[str, Any]
+Work = Callable[..., Json]
 Item = TypeVar("Item")
 InSplit = TypeVar("InSplit", LabelledPost, Example)
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_ENCODER = "google-bert/bert-base-uncased"
+DECODER = "distilbert/distilgpt2"
 QUICK_POSTS = {"train": 600, "val": 150, "test": 100}
 
 
@@ -24,6 +26,7 @@ class Options:
 
     encoder: str = ENCODER
     large_encoder: str = LARGE_ENCODER
+    decoder: str = DECODER
     vectors: str | None = None
     quick: bool = False
     seed: int = 0
@@ -45,13 +48,14 @@ class Workspace:
 class Run:
     """One piece of work, done as `work(workspace, name, **settings)`.
 
-    `work` is a module's function that returns the results. Settings and results are JSON, and the
-    settings hold all that the results depend on, apart from the files in the folders `corpora`
-    and the models of the runs in `needs`. `cost` is a rough count of seconds, to order the runs.
+    `work` is a module's function that returns the results. These and the settings are kept as JSON;
+    a setting may be a dataclass. The settings hold all that the results depend on, apart from the
+    files in the folders `corpora` and the models of the runs in `needs`. `cost` is a rough count
+    of seconds, to order the runs.
     """
 
     name: str
-    work: Callable[..., Json]
+    work: Work
     settings: Mapping[str, Any] = field(default_factory=dict)
     needs: tuple[str, ...] = ()
     corpora: tuple[str, ...] = ()

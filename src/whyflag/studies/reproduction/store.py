@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def describe(run: Run, runs: Mapping[str, Run]) -> Json:
         "data": {corpus: _digest_files(corpus_folder(corpus)) for corpus in run.corpora},
         "needs": {name: _digest(describe(runs[name], runs)) for name in run.needs},
     }
-    return dict(json.loads(json.dumps(origin)))
+    return dict(json.loads(json.dumps(origin, default=_plain)))
 
 
 def differences(record: Json, origin: Json) -> list[str]:
@@ -98,5 +99,6 @@ def _digest_files(folder: Path) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers and arrays."""
-    return value.tolist()
+    if is_dataclass(value):
+        return vars(value)
+    return str(value) if isinstance(value, Path) else value.tolist()  # NumPy's values.
