@@ -21,7 +21,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def wilson(hits: int, count: int, *, level: float = LEVEL) -> Interval:
+def wilson(hits: float, count: int, *, level: float = LEVEL) -> Interval:
     """The interval of a rate, which holds near 0 and 1 and for few posts too."""
     if not count:
         return Interval(0.0, 1.0)

@@ -77,13 +77,14 @@ def bars(
     *,
     title: str,
     show: Callable[[float], str] = figure,
-    most: float | None = None,
+    least: float = 0.0,
+    most: float = 0.0,
 ) -> Markup:
-    """A level bar for each row. `show` writes a value, and the axis reaches at least to `most`."""
+    """A level bar for each row. `show` writes a value, and the axis takes in `least` and `most`."""
     rows = [row._replace(name=_short(row.name)) for row in rows if isfinite(row.value)]
     left = 16 + _LETTER * max((len(row.name) for row in rows), default=0)
     values = (value for row in rows for value in (row.value, *(row.interval or ())))
-    x = Axis([0.0, most or 0.0, *values], left, _RIGHT - 60)
+    x = Axis([0.0, least, most, *values], left, _RIGHT - 60)
     return _draw("bars", rows, x, title, show, _ROW)
 
 

@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from whyflag.cli.main import app
+from whyflag.errors import InputError
+
+
+def run(command):
+    return CliRunner().invoke(app, ["evaluate", *command.split()], catch_exceptions=False).stdout
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    Path("posts.csv").write_text("text,label\nYou are an idiot.,HOF\nGood morning.,NOT\n")
+    Path("r.toml").write_text('version = 1\n[[rule]]\nname = "r"\nlabel = "x"\nmatch = "idiot"\n')
+
+
+def test_a_file_with_other_classes_and_neither_splits_nor_rationales():
+    result = json.loads(run("default posts.csv --json"))
+    assert (result["split"], result["classification"]["macro_f1"]) == ("all", 1)
+    assert result["plausibility"] is None and result["faithfulness"]["comprehensiveness"] > 0.5
+    assert result["notes"] == ["The system's hate and offensive count as HOF."]
+
+
+def test_systems_side_by_side_in_every_format():
+    options = "--method model --method occlusion --words 2 --rule-words named"
+    printed = run(f"default r.toml posts.csv {options} -o a.json -o a.html -o a.tex --eraser out")
+    systems = json.loads(Path("a.json").read_text())["systems"]
+    names = [each["explanation"] for each in systems]
+    assert names == ["model, top 2", "occlusion, top 2", "rules, named nodes"]
+    for report in (printed, Path("a.html").read_text(), Path("a.tex").read_text()):
+        assert all(name in report for name in names)
+    assert Path("out/3/predictions.jsonl").is_file()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--split test", "has no test posts"),
+        ("--words few", "give own, or a number"),
+        ("--convention old", "choose from: equal, published"),
+        ("--match hate", "give two classes"),
+        ("-o report.pdf", "end the name in"),
+        ("-o posts.csv --format json", "also the input"),
+        ("--annotators", "is for hatexplain"),
+        ("--no-explain --words 5", "need explanations"),
+    ],
+)
+def test_faulty_options_are_named_and_nothing_is_written(options, message):
+    with pytest.raises(InputError, match=message):
+        run(f"r.toml posts.csv -o a.html {options}")
+    assert not Path("a.html").exists()
