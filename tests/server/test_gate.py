@@ -64,6 +64,11 @@ def test_endless_headers_are_refused(client):
         assert client.read_reply(connection).status == 400
 
 
+def test_an_offer_of_http2_is_passed_over(client):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    assert client.post("/v1/check", {"text": "Hi"}, offer).json == client.check("Hi").json
+
+
 def test_large_bodies_in_hand_are_bounded_and_small_ones_pass(serve, held, wait_until):
     client = serve(Detector.load(held), limits=Limits(held_bytes=150_000))
     large = json.dumps({"text": "hold" + " " * 100_000}).encode()

@@ -74,9 +74,12 @@ def create_app(
     @app.get("/healthz")
     async def health() -> Health:
         """Answers as soon as posts can be judged, however busy the server is."""
-        live = service.live
-        rules = "stale" if live.stale else "current" if live.detector.rule_files else "none"
-        return Health(status="ok", version=__version__, model=live.detector.name, rules=rules)
+        return Health(
+            status="ok",
+            version=__version__,
+            model=detector.name,
+            rules="stale" if service.live.stale else "current" if detector.rule_files else "none",
+        )
 
     @app.get(
         "/metrics", response_class=PlainTextResponse, responses=documented({401: REFUSALS[401]})

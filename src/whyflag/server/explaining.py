@@ -11,7 +11,6 @@ from whyflag.server.bodies import aside, json_body, parse, reply
 from whyflag.server.checking import REFUSALS, require_key
 from whyflag.server.refusal import Refusal, documented
 from whyflag.server.service import POST_COST, Service, size_of
-from whyflag.text.post import Post
 
 _REFUSALS = {code: meaning for code, meaning in REFUSALS.items() if code != 422} | {
     400: "The body is not JSON, a field is wrong, or the model does not allow the method.",
@@ -66,10 +65,7 @@ def add_explain(router: APIRouter, service: Service) -> None:
         if (size := size_of(asked.text)) > (most := service.limits.explained_bytes):
             raise Refusal(413, f"the post has {size:,} bytes, and up to {most:,} can be explained")
         try:
-            # Pricing reads the post, so it too waits in a bounded lane.
-            ((chosen, cost),) = await service.judge(
-                lambda _: [_priced(service, asked)], [Post(asked.text)]
-            )
+            chosen, cost = await service.price(lambda: _priced(service, asked), size)
             explanation = await service.explain(lambda: _explained(chosen, asked), cost)
         except Refusal:
             raise

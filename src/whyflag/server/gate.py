@@ -52,6 +52,8 @@ class Gate:
             pass
         except Refusal as refusal:
             refused = _reply_to(refusal)
+            # One raised in a thread would keep the body, through a cycle, until a collection.
+            refusal.__traceback__ = refusal.__context__ = None
             if refusal.code == 429:
                 self._service.log.warn("Overloaded: some requests are being refused with 429")
         except Exception as error:

@@ -2,13 +2,11 @@
 
 import asyncio
 import errno
-import gc
 import logging
 import os
+import re
 import signal
 import socket
-import sys
-from contextlib import suppress
 from typing import Any
 
 import uvicorn
@@ -17,6 +15,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from whyflag.errors import InputError
 from whyflag.server.access import require_key_off_loopback
+from whyflag.server.process import tune_for_serving
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +24,7 @@ IDLE_SECONDS = 75
 # For a client to send a request, or to take some of its reply.
 STALL_SECONDS = 40
 MOST_HEADER_BYTES = 64_000
-# Python's default of 5 ms is what a short post would wait, at every step, beside a long one.
-SWITCH_SECONDS = 0.0005
+_HTTP2_OFFER = re.compile(rb"\r\nupgrade: *h2c", re.IGNORECASE)
 
 
 def listen(host: str, port: int, *, key: str | None) -> socket.socket:
@@ -79,21 +77,10 @@ def serve(app: ASGIApp, listener: socket.socket, *, banner: str) -> None:
     # uvicorn finishes the requests in hand, then passes the signal to the handler that it found.
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
-    sys.setswitchinterval(SWITCH_SECONDS)
-    gc.freeze()  # what is loaded by now stays, and a collection need not walk it
-    _allow_many_connections()
+    tune_for_serving()
     logger.info("%s", banner)
     server.run([listener])
     logger.info("Stopped")
-
-
-def _allow_many_connections() -> None:
-    """Each takes a file descriptor, and the usual soft limit is 1,024."""
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 class _Connection(HttpToolsProtocol):
@@ -101,20 +88,25 @@ class _Connection(HttpToolsProtocol):
 
     _timer: asyncio.TimerHandle | None = None
     _unparsed = 0  # the bytes since the parser last gave whole headers or some body
+    _in_body = False
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self._expect_request()
 
     def data_received(self, data: bytes) -> None:
+        if not self._in_body:
+            # Java's client offers HTTP/2 by default, and uvicorn would then lose the body.
+            head, blank, rest = data.partition(b"\r\n\r\n")
+            data = _HTTP2_OFFER.sub(b"", head) + blank + rest
         self._unparsed += len(data)
         self._expect_request()
         super().data_received(data)
-        if self._unparsed > MOST_HEADER_BYTES:
+        if self._unparsed > MOST_HEADER_BYTES and not self.transport.is_closing():
             self.send_400_response(f"The headers are over {MOST_HEADER_BYTES:,} bytes.")
 
     def on_headers_complete(self) -> None:
-        self._unparsed = 0
+        self._unparsed, self._in_body = 0, True
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -122,6 +114,7 @@ class _Connection(HttpToolsProtocol):
         super().on_body(body)
 
     def on_message_complete(self) -> None:
+        self._in_body = False
         self._stop_timer()
         super().on_message_complete()
         if self.cycle.response_complete:  # it was refused early, and uvicorn's own timer is off

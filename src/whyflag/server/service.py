@@ -40,6 +40,8 @@ class Service:
         self._short = self._lane("short", threads, each=128_000, patience=1)
         self._medium = self._lane("medium", threads, each=400_000, patience=3)
         self._long = self._lane("long", threads, each=2_000_000, patience=10)
+        # Setting a method up can load a network, which must not happen among the short posts.
+        self._pricing = self._lane("pricing", 1, each=1_000_000, patience=3)
         self._explain = self._lane("explain", max(1, threads // 2), each=3_000_000, patience=10)
 
     @contextmanager
@@ -69,9 +71,11 @@ class Service:
         lane = self._short if cost <= SHORT_COST else self._medium
         return await (lane if cost <= MEDIUM_COST else self._long).run(work, posts, costs)
 
+    async def price(self, work: Callable[[], Outcome], size: int) -> Outcome:
+        return await _alone(self._pricing, work, size + POST_COST)
+
     async def explain(self, work: Callable[[], Outcome], cost: int) -> Outcome:
-        lane = self._short if cost <= SHORT_COST else self._explain
-        return (await lane.run(lambda _: [work()], [None], [cost]))[0]
+        return await _alone(self._short if cost <= SHORT_COST else self._explain, work, cost)
 
     def count(self, decision: Decision) -> None:
         self.metrics.decisions.labels(decision.label).inc()
@@ -91,3 +95,8 @@ class Service:
         self.metrics.backlog.labels(name).set_function(partial(getattr, lane, "held"))
         self._lanes.append(lane)
         return lane
+
+
+async def _alone(lane: Lane, work: Callable[[], Outcome], cost: int) -> Outcome:
+    (outcome,) = await lane.run(lambda _: [work()], [None], [cost])
+    return outcome

@@ -12,6 +12,7 @@ from whyflag.server.perspective.messages import AnalyzeCommentRequest, AnalyzeCo
 VERSION = "v1alpha1"
 ANALYZE = f"{VERSION}/comments:analyze"
 BATCH = "batch"
+_KEPT = ("$ref", "type", "enum", "description")
 
 
 def root_url(headers: Mapping[str, str], own: str) -> str:
@@ -77,7 +78,7 @@ def _schemas() -> dict[str, Any]:
 def _plain(schema: dict[str, Any]) -> dict[str, Any]:
     """Discovery knows only part of JSON Schema: every field is optional, and has one type."""
     schema = {**schema, **schema.get("anyOf", [{}])[0]}
-    plain = {key: schema[key] for key in ("$ref", "type", "enum", "description") if key in schema}
+    plain = {key: value for key, value in schema.items() if key in _KEPT}
     plain |= {
         key: _plain(schema[key]) for key in ("items", "additionalProperties") if key in schema
     }
