@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from math import log, sqrt
@@ -22,14 +22,19 @@ MOST_BYTES = 5_000_000
 MOST_WORDS = 8
 
 _FOLDER = Path(__file__).parents[2] / "assets" / "terms"
-_HEADING = re.compile(r"((identity|group)[ _-]?)?(term|word|phrase|identifier|keyword)s?:?")
-_COMMENT = re.compile(r'^\s*"?#.*|\s#(\s.*|$)')
+_HEADING = re.compile(r"((identity|group)[ _-]?)?(term|word|phrase|identifier|keyword)s?|identity")
+_TITLE_ROWS = 5
+# A comment, a section's title such as [religion] or Religion:, and Excel's note of its delimiter.
+_REMARK = re.compile(r'^\s*"?#.*|(?<![,;])\s#.*|^\[[^]]*\]\s*$|^.*:\s*$|^sep=.$')
+_QUOTED = re.compile(r'"[^"]*"')
 _BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 # Unlike `re`, this keeps the vowel signs of Indic scripts inside their word.
 _WORD = regex.compile(r"\w+")
-# A candidate is at least this many times as common in harmful posts, which function words are not.
+# A candidate is at least this many times as common in harmful posts as in harmless ones.
 _LEAST_LIFT = 1.8
+# Talk of any group is full of these, so the lift alone does not rule them out.
+_GRAMMAR = frozenset("are they their them themselves these those all who our an like".split())
 
 
 class ListedTerm(NamedTuple):
@@ -56,18 +61,8 @@ def load_terms(name_or_file: str | Path) -> tuple[str, ...]:
 def read_term_list(name_or_file: str | Path) -> list[ListedTerm]:
     """A file has a term a line, terms between commas, a JSON list or a table's first column."""
     path = _locate(name_or_file)
-    rows = _rows(path)
-    header = [_tidy(cell) for cell in rows[0]] if rows else []
-    column = next((at for at, cell in enumerate(header) if _HEADING.fullmatch(cell)), None)
-    if column is None:
-        listed = [ListedTerm(_tidy(row[0])) for row in rows]
-    else:
-        records = (dict(zip(header, map(_tidy, row), strict=False)) for row in rows[1:])
-        names = (header[column], "group", "form")
-        listed = [ListedTerm(*(record.get(name, "") for name in names)) for record in records]
-
     by_term: dict[str, ListedTerm] = {}
-    for each in listed:
+    for each in _read(path):
         words = len(_WORD.findall(each.term))
         if words > MOST_WORDS:
             raise InputError(
@@ -79,6 +74,14 @@ def read_term_list(name_or_file: str | Path) -> list[ListedTerm]:
     if not by_term:
         raise InputError(f"{path}: there are no terms; write one a line, with no # before it")
     return list(by_term.values())
+
+
+def list_text(name_or_file: str | Path) -> str:
+    """A list as it was understood, a term a line. One that ships comes with its credit."""
+    path = _locate(name_or_file)
+    if path.parent == _FOLDER:
+        return path.read_text(encoding="utf-8")
+    return "".join(f"{term}\n" for term in load_terms(path))
 
 
 def propose_terms(examples: Iterable[Example], *, count: int = 50) -> list[Candidate]:
@@ -106,7 +109,7 @@ def propose_terms(examples: Iterable[Example], *, count: int = 50) -> list[Candi
         """The log of the lift, in standard errors."""
         return log(lift(word)) / sqrt(1 / harmful[word] + 1 / harmless[word])
 
-    shared = sorted(word for word in harmful.keys() & harmless.keys() if len(word) > 1)
+    shared = sorted(word for word in harmful.keys() & harmless.keys() - _GRAMMAR if len(word) > 1)
     leaning = [word for word in shared if harmful[word] > 1 and lift(word) >= _LEAST_LIFT]
     best = sorted(leaning, key=sureness, reverse=True)[:count]
     return [Candidate(word, harmful[word], harmless[word]) for word in best]
@@ -121,7 +124,7 @@ def _locate(name_or_file: str | Path) -> Path:
     raise InputError(f"{name!r} is neither a file of terms nor a list: {', '.join(SHIPPED)}")
 
 
-def _rows(path: Path) -> list[list[str]]:
+def _read(path: Path) -> Iterable[ListedTerm]:
     try:
         with path.open("rb") as stream:
             content = stream.read(MOST_BYTES + 1)
@@ -132,13 +135,20 @@ def _rows(path: Path) -> list[list[str]]:
     text = "".join(decode(BytesIO(content)))
     if re.search("[\0\udcff]", text):
         raise InputError(f"{path}: this is not plain text; save the terms as text or CSV in UTF-8")
-    if text.lstrip().startswith(("[", "{")):
-        return [[term] for term in _json_terms(path, text)]
-    lines = [kept for line in text.splitlines() if (kept := _COMMENT.sub("", line)).strip(" \t,;")]
+    if path.suffix.lower() == ".json" or re.match(r'\s*[\[{]\s*"', text):
+        return [ListedTerm(_tidy(term)) for term in _json_terms(path, text)]
+    lines = [kept for line in text.splitlines() if (kept := _REMARK.sub("", line)).strip(" \t,;")]
+    if not lines:
+        return []
+    delimiter = next((mark for mark in "\t;|," if mark in _QUOTED.sub("", "".join(lines))), ",")
     try:
-        return list(_split(lines, named_as_table=path.suffix.lower() in (".csv", ".tsv")))
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(f"{path}: {error}; put each term on a line of its own") from error
+    if len(rows) < len(lines):
+        rows = [line.split(delimiter) for line in lines]  # a stray quote has swallowed some lines
+    is_table = path.suffix.lower() in (".csv", ".tsv") or delimiter == "\t"
+    return _from_rows(rows, is_table=is_table and len(rows) > 1)
 
 
 def _json_terms(path: Path, text: str) -> list[str]:
@@ -151,19 +161,27 @@ def _json_terms(path: Path, text: str) -> list[str]:
     return terms
 
 
-def _split(lines: list[str], *, named_as_table: bool) -> Iterator[list[str]]:
-    """A table's rows; or a row for each cell, where commas only stand between terms."""
-    if lines and re.fullmatch(r"sep=.", lines[0]):
-        lines = lines[1:]
-    delimiter = next((mark for mark in "\t;|" if any(mark in line.strip() for line in lines)), ",")
-    rows = [next(csv.reader([ln], delimiter=delimiter, skipinitialspace=True)) for ln in lines]
-    is_table = len(rows) > 1 and (named_as_table or delimiter == "\t")
-    if is_table or (rows and any(_HEADING.fullmatch(_tidy(cell)) for cell in rows[0])):
-        yield from rows
-    else:
-        yield from ([cell] for row in rows for cell in row if not _NUMBER.fullmatch(cell.strip()))
+def _from_rows(rows: list[list[str]], *, is_table: bool) -> Iterator[ListedTerm]:
+    """The column under a heading such as `term`; else a table's first words, or every cell."""
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        header = list(map(_tidy, row))
+        heading = next(filter(_HEADING.fullmatch, header), None)
+        if heading and len(header) > 1:
+            for cells in rows[at + 1 :]:
+                record = defaultdict(str, zip(header, cells, strict=False))
+                group = " ".join(record["group"].split())
+                yield ListedTerm(_tidy(record[heading]), group, _tidy(record["form"]))
+            return
+        if heading:
+            rows = rows[at + 1 :]
+            break
+    for row in rows:
+        terms = [term for term in map(_tidy, row) if term and not _NUMBER.fullmatch(term)]
+        # Alone on its line a number such as 88 is a term; beside others, an index or a weight.
+        terms = terms if row[1:] else [_tidy(row[0])]
+        yield from map(ListedTerm, terms[:1] if is_table else terms)
 
 
 def _tidy(cell: str) -> str:
     plain = " ".join(unicodedata.normalize("NFC", cell).lower().split())
-    return _BULLET.sub("", plain.strip("\"'“”‘’\ufeff\u200b,; "))
+    return _BULLET.sub("", plain).strip("\"'“”‘’\ufeff\u200b,; ")
