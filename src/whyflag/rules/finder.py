@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
@@ -19,6 +20,8 @@ from whyflag.rules.rule import Rule
 from whyflag.syntax.graph import Graph
 from whyflag.syntax.words import refuse_wordy
 from whyflag.text.post import Post, Span
+
+RuleWords = Literal["first", "all", "named"]
 
 # The parser cuts "don't", "gonna" and "you're" in two. Evidence is whole words.
 _CUT_BEFORE = re.compile(r"(?<=\w)['’]?\w")
@@ -56,6 +59,7 @@ class RuleFinder:
         self._places = {cased.rule: place for place, cased in enumerate(rules)}
         self._unmasker = Unmasker(self._places) if unmask else None
         self._threads = threads
+        self._words: RuleWords | None = None
         self.labels = tuple(dict.fromkeys(r.label for r in self._places if r.action == "flag"))
 
     @classmethod
@@ -75,6 +79,12 @@ class RuleFinder:
                     )
                 rules.append(CasedRule(rule, loaded.case_sensitive))
         return cls(list(dict.fromkeys(rules)), unmask=unmask, threads=threads)
+
+    def showing(self, words: RuleWords) -> Self:
+        """This finder, with these words of each `flag` rule in place of its own `evidence`."""
+        finder = copy(self)
+        finder._words = words
+        return finder
 
     def find(
         self, posts: Sequence[Post], *, contested: Sequence[bool]
@@ -109,7 +119,8 @@ class RuleFinder:
             posts[at] = Post("")
         if posts:
             rules, graphs = graphs_to_match(self._rules, posts, contested, threads=self._threads)
-            matched = within_limit(partial(_match, rules), list(graphs.values())) if graphs else ()
+            match = partial(_match, rules, self._words)
+            matched = within_limit(match, list(graphs.values())) if graphs else ()
             for at, findings in zip(graphs, matched, strict=True):
                 found[at] = findings
         return [refused.get(at, findings) for at, findings in enumerate(found)]
@@ -146,11 +157,19 @@ def _refusal(post: Post) -> InputError | None:
     return None
 
 
-def _match(rules: Sequence[CasedRule], graphs: Sequence[Graph]) -> list[Findings]:
+def _match(
+    rules: Sequence[CasedRule], words: RuleWords | None, graphs: Sequence[Graph]
+) -> list[Findings]:
     index = GraphIndex(graphs)
     by_rule = (match_rule(rule, index, case_sensitive=cased) for rule, cased in rules)
     matches = Matches(index, tuple(by_rule))
-    both = zip(matches.firings(), matches.firings("all"), strict=True)
+    shown = matches.firings("all" if words == "named" else words)
+    if words == "named":
+        shown = [
+            [f._replace(tokens=tuple(matches.by_rule[f.place].named(post))) for f in firings]
+            for post, firings in enumerate(shown)
+        ]
+    both = zip(shown, matches.firings("all"), strict=True)
     return [_findings(matches, post, *firings) for post, firings in enumerate(both)]
 
 

@@ -12,7 +12,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from whyflag.rules.pattern import Label
+from whyflag.rules.pattern import FIELDS, Label
 from whyflag.rules.regexes import compile_for_lines
 from whyflag.syntax.graph import ROOT_LABEL, Graph, Node
 
@@ -135,6 +135,12 @@ class GraphIndex:
             nodes = chain.from_iterable(_ROOT + graph.nodes for graph in self.graphs)
             self._columns[field] = Column(map(attrgetter(field), nodes))
         return self._columns[field]
+
+    def prepare(self) -> None:
+        """Build every part now, so that no later search waits for one."""
+        for column in (*map(self.column, FIELDS), self.relations):
+            column.accepted(Label.of(ROOT_LABEL), case_sensitive=False)
+        _ = self.down, self.up
 
     def posts_with(self, nodes: Ints) -> Mask:
         """Whether each post holds one of these nodes."""

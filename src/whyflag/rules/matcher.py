@@ -149,16 +149,12 @@ class Matches:
     @cached_property
     def flags(self) -> Mask:
         """`matrix`, with only the `flag` rules that stand once `allow` rules have had their say."""
-        allowing = np.array([found.rule.action == "allow" for found in self.by_rule], np.bool_)
-        flags = self.matrix & ~allowing
-        contested = flags.any(axis=1) & self.matrix[:, allowing].any(axis=1)
+        flags = self.matrix & ~self._allowing
+        contested = self._contested
         if not contested.any():
             return flags
         # As `standing` does for one post, but for all at once.
-        matched, cleared = np.zeros((2, len(self.index.post_of)), np.bool_)
-        for place in np.flatnonzero(allowing).tolist():
-            for rows, named in self.by_rule[place].tables(contested):
-                matched[rows], cleared[named] = True, True
+        matched, cleared = self.allowed
         for place in np.flatnonzero(flags[contested].any(axis=0)).tolist():
             tables = self.by_rule[place].tables(contested)
             excused = matched.copy()
@@ -168,6 +164,24 @@ class Matches:
                 left = rows[(self.index.is_word[rows] & ~excused[rows]).any(axis=1)]
                 flags[:, place] &= self.index.posts_with(left[:, 0]) | ~contested
         return flags
+
+    @cached_property
+    def allowed(self) -> tuple[Mask, Mask]:
+        """The nodes that `allow` rules match, and those they name, where a `flag` rule fires."""
+        matched, cleared = np.zeros((2, len(self.index.post_of)), np.bool_)
+        for place in np.flatnonzero(self._allowing).tolist():
+            for rows, named in self.by_rule[place].tables(self._contested):
+                matched[rows], cleared[named] = True, True
+        return matched, cleared
+
+    @cached_property
+    def _allowing(self) -> Mask:
+        return np.array([found.rule.action == "allow" for found in self.by_rule], np.bool_)
+
+    @cached_property
+    def _contested(self) -> Mask:
+        allowed, flagged = (self.matrix[:, some] for some in (self._allowing, ~self._allowing))
+        return np.asarray(allowed.any(axis=1) & flagged.any(axis=1))
 
     def standing(self, post: int) -> dict[int, list[Match]]:
         """By place, what `allow` rules leave of the matches of each `flag` rule that fires."""

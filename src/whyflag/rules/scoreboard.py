@@ -15,7 +15,7 @@ from whyflag.rules.rule import Rule, RuleSet
 from whyflag.rules.stats import Score, score
 
 Kind = Literal["right", "wrong", "missed"]
-_RULES_REMEMBERED = 1024
+_RULES_REMEMBERED = 512
 
 
 class Truth:
@@ -83,13 +83,13 @@ class Outcome:
 
     @cached_property
     def shown(self) -> Mask:
-        """Whether each node of the index is among the words of a `flag` rule that stands."""
+        """Whether each node of the index is shown by a `flag` rule that stands, and not allowed."""
         index = self.matches.index
         shown = np.zeros(len(index.post_of), np.bool_)
         for place, found in enumerate(self.matches.by_rule):
             nodes = found.nodes()
             shown[nodes[self.matches.flags[index.post_of[nodes], place]]] = True
-        return shown
+        return shown & ~self.matches.allowed[1]
 
     def changes_from(self, before: "Outcome") -> tuple[Mask, Mask]:
         """The posts gained and the posts lost. A post that changes class counts as gained."""

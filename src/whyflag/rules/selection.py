@@ -10,11 +10,11 @@ from whyflag.rules.index import Column
 from whyflag.rules.lexer import INVERSE
 from whyflag.rules.matcher import RuleMatches
 from whyflag.rules.parser import MAX_EDGES
-from whyflag.rules.pattern import ANY, Branch, Label, Pattern, WordList, operands
+from whyflag.rules.pattern import ANY, Branch, Label, Pattern, operands
 from whyflag.syntax.graph import Edge, Graph, Node
 
-# What a chosen word stands for: its lemma, its form, its word class, any word, or a list.
-Reading = Literal["lemma", "form", "pos", "any"] | WordList
+# What a chosen word stands for: its lemma, its form, its word class, any word, or other words.
+Reading = Literal["lemma", "form", "pos", "any"] | Label
 
 
 def patterns_of(
@@ -75,8 +75,8 @@ def matched_arcs(found: RuleMatches, post: int, graph: Graph) -> set[Edge]:
 
 
 def _node(variable: str, word: Node, reading: Reading, branches: tuple[Branch, ...]) -> Pattern:
-    if isinstance(reading, WordList):
-        return Pattern(variable, Label(lists=(reading,)), branches)
+    if isinstance(reading, Label):
+        return Pattern(variable, reading, branches)
     if reading == "form" and word.form:
         return Pattern(variable, ANY, branches, form=Label.of(word.form))
     if reading == "pos" and word.pos:

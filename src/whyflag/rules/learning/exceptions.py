@@ -7,7 +7,7 @@ import numpy as np
 from whyflag.rules.index import GraphIndex, Mask
 from whyflag.rules.learning.words import FUNCTION_CLASSES, is_usable
 from whyflag.rules.matcher import RuleMatches
-from whyflag.rules.pattern import Pattern
+from whyflag.rules.pattern import Pattern, operands
 from whyflag.rules.search import Search
 from whyflag.rules.selection import patterns_of
 
@@ -17,7 +17,7 @@ _NEGATIONS = {"not", "no", "never"}
 
 
 class ProposedException(NamedTuple):
-    """With this in its `unless`, the rule lets go of `mended` wrong posts and `broken` right ones."""
+    """With this exception, a rule lets go of `mended` wrong posts and `broken` right ones."""
 
     pattern: Pattern
     mended: int
@@ -40,7 +40,8 @@ def propose_exceptions(
     would stop the rule wherever it stood.
     """
     graph = index.graphs[post]
-    matched = {token for match in found.matches(post) for token in match.tokens}
+    matches = found.matches(post)
+    matched = {token for match in matches for token in match.tokens}
     if not matched:
         return []
 
@@ -56,7 +57,17 @@ def propose_exceptions(
     named = found.named(post)
     clues = {*near, *(matched - named)}
     arcs = [e for e in graph.edges if {*e[:2]} & matched and {*e[:2]} & clues and e.head]
-    candidates = [patterns_of(graph, {}, [arc])[0] for arc in arcs[:_WORDS_TRIED]]
+    # A word that the rule names stands for all that the rule would take in its place.
+    labels = [
+        {node.variable: node.label for side in operands(each) for node in side.nodes}
+        for each in found.rule.match
+    ]
+    taken = {t: labels[m.pattern][variable] for m in matches for variable, t in m.nodes}
+    own = {token: label for token, label in taken.items() if not label.takes_any_word}
+    candidates = [
+        patterns_of(graph, {end: own[end] for end in arc[:2] if end in own}, [arc])[0]
+        for arc in arcs[:_WORDS_TRIED]
+    ]
     candidates += [patterns_of(graph, {token: "lemma"})[0] for token in near]
 
     search = Search(index, case_sensitive, among=found.fired & (right | wrong))

@@ -1,0 +1,1 @@
+"""The browser workbench: a thin front end on the rule tools, served on loopback."""
