@@ -9,8 +9,7 @@ import numpy as np
 from whyflag.explain.masking import Masks
 from whyflag.models.classifier import Floats
 
-FIRST_ROUND = 128
-GROWTH = 1.4
+LARGEST_PILOT = 800
 
 
 def every_mask(words: int) -> Masks:
@@ -19,13 +18,9 @@ def every_mask(words: int) -> Masks:
     return masks
 
 
-def rounds(words: int, samples: int) -> Iterator[int]:
-    """How many samples are to be in hand at each look at the estimate. The last is all of them."""
-    count = max(FIRST_ROUND, 5 * words)
-    while count * GROWTH**0.5 < samples:
-        yield count
-        count = int(count * GROWTH)
-    yield samples
+def pilot_size(words: int, samples: int) -> int:
+    """How many samples come first, to tell how many more are needed."""
+    return min(samples, max(3 * words, min(samples // 4, LARGEST_PILOT)))
 
 
 class Strata:

@@ -52,7 +52,7 @@ class Hierarchy:
             for level in self.levels()[1:]
             for p in level
         ]
-        return self.explanation.to_dict() | {"phrases": phrases}
+        return self.explanation.to_dict() | {"hierarchy": phrases}
 
 
 def hierarchies(

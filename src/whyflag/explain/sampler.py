@@ -93,7 +93,11 @@ class Sampler:
 
     @classmethod
     def train(
-        cls, sentences: Iterable[Sequence[str]], *, least_count: int = 1, never: Collection[str] = ()
+        cls,
+        sentences: Iterable[Sequence[str]],
+        *,
+        least_count: int = 1,
+        never: Collection[str] = (),
     ) -> Self:
         """Words that are in `never`, or seen fewer than `least_count` times, are not drawn."""
         seen = {"": 0}
