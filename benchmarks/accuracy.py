@@ -9,13 +9,16 @@ import argparse
 from collections import defaultdict
 from statistics import mean
 
-from sklearn.metrics import roc_auc_score
+import numpy as np
 
 from whyflag import Detector
 from whyflag.corpora.examples import HATE
 from whyflag.corpora.public.catalogue import CORPORA, read_table
 from whyflag.corpora.public.hatexplain import read_hatexplain
-from whyflag.metrics.overlap import token_f1
+from whyflag.explain.words import carry_over
+from whyflag.metrics.classification import binary_scores
+from whyflag.metrics.ranking import auroc
+from whyflag.studies.evaluation.words import agreement, top_words, touched
 
 
 def show(name, value):
@@ -50,68 +53,42 @@ def wikipedia(detector, split):
     show("  joined into long posts", percent(not d.flagged for d in detector.check_many(posts)))
 
 
-def tokens_under(post, spans):
-    return {
-        at
-        for at, token in enumerate(post.spans)
-        if any(span.start < token.end and token.start < span.end for span in spans)
-    }
-
-
-def annotators_union(post):
-    return {at for mask in post.masks for at, bit in enumerate(mask) if bit}
-
-
-def top_five(post, prediction):
-    scores = defaultdict(float)
-    for word, score in zip(prediction.words, prediction.word_scores(), strict=True):
-        for at in tokens_under(post, [word]):
-            scores[at] = max(scores[at], score)
-    return set(sorted(scores, key=scores.get, reverse=True)[:5])
-
-
 def hatexplain(detector, split):
     posts = [post for post in read_hatexplain() if post.split == split]
     decisions = list(detector.check_many(post.text for post in posts))
     toxic = [post.label != "normal" for post in posts]
-    auroc = roc_auc_score(toxic, [-decision.scores["normal"] for decision in decisions])
+    area = auroc(toxic, [-decision.scores["normal"] for decision in decisions])
     pairs = list(zip(posts, decisions, strict=True))
-    show("HateXplain: AUROC, hateful or offensive against normal", f"{auroc:.3f}")
+    show("HateXplain: AUROC, hateful or offensive against normal", f"{area:.3f}")
     show("  the former flagged", percent(d.flagged for p, d in pairs if p.label != "normal"))
     show("  normal posts flagged", percent(d.flagged for p, d in pairs if p.label == "normal"))
 
     found = [(p, d) for p, d in pairs if d.flagged and p.label != "normal"]
     posts = [post for post, _ in found]
-    marked = [tokens_under(post, decision.evidence) for post, decision in found]
-    unions = list(map(annotators_union, posts))
-    forced = map(top_five, posts, detector.model.predict([post.text for post in posts]))
-    pooled = [{(n, at) for n, s in enumerate(sets) for at in s} for sets in (marked, unions)]
-    show("Evidence: token F1, mean over posts", f"{mean(map(token_f1, marked, unions)):.3f}")
-    show("  over all words at once", f"{token_f1(*pooled):.3f}")
-    show("  with five words forced", f"{mean(map(token_f1, forced, unions)):.3f}")
-    sizes = f"{mean(map(len, marked)):.1f} / {mean(map(len, unions)):.1f}"
+    marked = [touched(p.spans, ((each.start, each.end) for each in d.evidence)) for p, d in found]
+    unions = [np.any(post.masks, axis=0) for post in posts]
+    own = detector.model.own_scores([p.text for p in posts], [d.label for _, d in found], "model")
+    forced = [top_words(carry_over(*each, p.spans), 5) for each, p in zip(own, posts, strict=True)]
+    pooled = binary_scores(np.concatenate(unions), np.concatenate(marked))
+    show("Evidence: token F1, mean over posts", f"{agreement(marked, unions)['token_f1']:.3f}")
+    show("  over all words at once", f"{pooled.f1:.3f}")
+    show("  with five words forced", f"{agreement(forced, unions)['token_f1']:.3f}")
+    sizes = " / ".join(f"{np.mean(list(map(np.sum, each))):.1f}" for each in (marked, unions))
     show("  words marked / in the annotators' union", sizes)
 
     def rechecked(keep):
         return detector.check_many(
-            " ".join(token for at, token in enumerate(post.tokens) if (at in words) == keep)
+            " ".join(token for at, token in enumerate(post.tokens) if words[at] == keep)
             for post, words in zip(posts, marked, strict=True)
         )
 
     show("  normal once it is deleted", percent(not d.flagged for d in rechecked(keep=False)))
     show("  flagged on its own", percent(d.flagged for d in rechecked(keep=True)))
 
-    examples = {e.text: e for e in CORPORA["hatexplain"]()}
-    targets = [
-        {(n, group) for n, (_, d) in enumerate(found) for group in d.targets},
-        {
-            (n, g)
-            for n, p in enumerate(posts)
-            for g, s in examples[p.text].targets.items()
-            if s > 0.5
-        },
-    ]
-    show("Targets: F1 against the groups that most annotators name", f"{token_f1(*targets):.3f}")
+    groups = sorted({g for p, d in found for g in (*p.targets, *d.targets)})
+    named = [post.targets.get(group, 0) > 0.5 for post in posts for group in groups]
+    targets = binary_scores(named, [group in d.targets for _, d in found for group in groups])
+    show("Targets: F1 against the groups that most annotators name", f"{targets.f1:.3f}")
 
 
 def main():

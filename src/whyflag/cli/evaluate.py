@@ -167,6 +167,8 @@ def _systems(
     from whyflag.detector import is_rule_file
 
     counts = [int(each) if each.isdecimal() else each for each in words]
+    for count in counts:
+        replace(shared, words=count)  # refuses a faulty one, even if no system would use it
     only_rules = all(map(is_rule_file, models))
     systems = []
     for model in dict.fromkeys(models):
@@ -181,4 +183,6 @@ def _systems(
                 (rule_words if method == "rules" else []) or ["rule"],
             )
             systems += [replace(system, method=method, words=n, rule_words=w) for n, w in ways]
+    if rule_words and all(each.method != "rules" for each in systems):
+        raise InputError("--rule-words is for a rule file, or for --method rules; leave it out")
     return systems

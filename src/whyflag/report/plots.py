@@ -13,8 +13,8 @@ COLOURS = 8
 
 _WIDTH, _HEIGHT = 640, 400
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 620, 16, 350
-_LETTER, _LINE = 7.5, 16  # about the room that a name takes
-_LONGEST_NAME = 32
+_LETTER, _LINE = 7.8, 16  # about the room that a name takes
+_LONGEST_NAME = 36
 _ROW = 24
 
 Range = Sequence[float]  # low and high

@@ -168,7 +168,7 @@ def test_supplied_graphs_are_used_and_edited(tmp_path, caplog):
         with_graph("we mock them", "(m / mock-01 :ARG0 (w / we))", "normal"),
         with_graph("broken", "(m / "),
     ]
-    path = rule_file(tmp_path, "(m / mock-01 :ARG1 (w / we))")
+    path = rule_file(tmp_path, "(m / mock :ARG1 (w / we))")
     result = evaluate(System(path), posts, settings=QUICK).to_dict()
     assert (result["posts"], result["classification"]["f1"]) == (2, 1) and "row 1" in caplog.text
     assert result["plausibility"]["token_precision"] == 1

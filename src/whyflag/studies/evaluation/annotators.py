@@ -1,4 +1,4 @@
-"""How well each of HateXplain's annotators agrees with their union: what people themselves reach."""
+"""How well each of HateXplain's annotators agrees with their union: what people reach."""
 
 import numpy as np
 

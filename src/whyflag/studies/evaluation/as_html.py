@@ -61,6 +61,7 @@ def to_html(evaluation: Evaluation) -> str:
         plot=_plot(evaluation),
         mistakes=mistakes,
         wrong=len(wrong),
+        firsts=sorted(set(map(evaluation.runs.index, evaluation.runs))),
         kinds=KINDS,
         colours=COLOURS,
     )

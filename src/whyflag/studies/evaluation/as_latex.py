@@ -46,18 +46,8 @@ def _table(table: Table, corpus: str, said: str) -> str:
     for row in table.rows:
         name = escape(", ".join(filter(None, [row.name, row.detail])))
         rows.append(_line([name, *map(_value, row.cells)]))
-        if any(cell.interval for cell in row.cells):
-            rows.append(
-                _line(
-                    [
-                        "",
-                        *(
-                            rf"{{\scriptsize ${c.interval}$}}" if c.interval else ""
-                            for c in row.cells
-                        ),
-                    ]
-                )
-            )
+        if any(cell.ends for cell in row.cells):
+            rows.append(_line(["", *map(_interval, row.cells)]))
     titles = (escape(column.title) + _ARROWS[column.better] for column in table.columns)
     lines = [
         r"\begin{table}[htbp]",
@@ -79,6 +69,10 @@ def _table(table: Table, corpus: str, said: str) -> str:
 def _value(cell: Cell) -> str:
     text = cell.text.replace("-", "$-$").replace("–", "--")
     return rf"\textbf{{{text}}}" if cell.best else text
+
+
+def _interval(cell: Cell) -> str:
+    return rf"{{\scriptsize ${cell.interval()}$}}" if cell.ends else ""
 
 
 def _line(cells: list[str]) -> str:

@@ -21,9 +21,10 @@ def _table(table: Table) -> str:
     columns = (table.columns[at] for at in shown)
     lines = [["", *(each.title + (" ↓" if each.better == LOWER else "") for each in columns)]]
     for row in table.rows:
-        values, intervals = ([row.cells[at][part] for at in shown] for part in (0, 1))
+        values = [row.cells[at].text for at in shown]
+        intervals = [row.cells[at].interval(2) for at in shown]
         if any(intervals):
-            lines += [[row.name, *map(str, values)], [row.detail, *map(str, intervals)]]
+            lines += [[row.name, *values], [row.detail, *intervals]]
         else:
-            lines.append([": ".join(filter(None, [row.name, row.detail])), *map(str, values)])
+            lines.append([": ".join(filter(None, [row.name, row.detail])), *values])
     return f"{table.section}, {table.title}\n{format_table(lines)}"

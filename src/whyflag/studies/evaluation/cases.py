@@ -30,7 +30,7 @@ class Cases:
         self.posts = in_split(corpus, split)
         if not self.posts:
             raise InputError(
-                f"the corpus has no {split} posts; leave out --split, or mark them in a split column"
+                f"the corpus has no {split} posts; leave out --split, or add a split column"
             )
         self.texts = [each.post.text for each in self.posts]
         self.labels = {post.label for post in corpus}

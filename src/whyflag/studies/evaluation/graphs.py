@@ -1,6 +1,5 @@
 """Ties a graph's nodes to a post's words, and deletes nodes without parsing again."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -11,8 +10,6 @@ from whyflag.syntax.graph import Edge, Graph
 from whyflag.syntax.lemmas import possible_lemmas
 from whyflag.syntax.tree import ROOT
 from whyflag.text.post import Span
-
-_SENSE = re.compile(r"(?<=\w)[-_]\d+$")  # as in AMR's "hate-01"
 
 
 def words_by_node(graph: Graph, text: str, words: Sequence[Span]) -> list[list[int]]:
@@ -31,7 +28,7 @@ def words_by_node(graph: Graph, text: str, words: Sequence[Span]) -> list[list[i
     for at, form in enumerate(text[start:end] for start, end in words):
         for lemma in {each.casefold() for each in (form, *possible_lemmas(form))}:
             by_lemma[lemma].append(at)
-    labels = [_SENSE.sub("", node.label).strip('"').casefold() for node in graph.nodes]
+    labels = [node.label.casefold() for node in graph.nodes]
     in_turn = {k: iter(by_lemma[k]) for k, n in Counter(labels).items() if n == len(by_lemma[k])}
     return [[next(in_turn[label])] if label in in_turn else by_lemma[label] for label in labels]
 

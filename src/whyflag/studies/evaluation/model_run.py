@@ -1,16 +1,17 @@
 """Runs a model, with any rules that overrule it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from whyflag.corpora.corpus import in_split
-from whyflag.decision import NORMAL, Decision
+from whyflag.decision import NORMAL, Decision, Evidence
 from whyflag.detector import Detector
 from whyflag.explain.explainers import default_method
 from whyflag.explain.masking import MaskingEngine
 from whyflag.explain.methods import method_named
 from whyflag.judging.ruling import RULE
+from whyflag.metrics.arrays import Bools
 from whyflag.metrics.ranking import best_f1_threshold
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.group import GroupClassifier
@@ -30,6 +31,7 @@ class ModelRun(Run):
         super().__init__(detector, engine, cases, settings, match=match, rows=rows)
         self.notes += [note] if note else []
         model = detector.model if detector.has_model else None
+        self._decisions: dict[int, Decision] = {}
         self._default_method = default_method(model or detector)
         self._has_rules = bool(detector.rule_files) or hasattr(model, "base")
         network = model.network if isinstance(model, GroupClassifier) else model
@@ -47,7 +49,7 @@ class ModelRun(Run):
     def fired(self, places: Sequence[int]) -> list[list[str]]:
         if not self._has_rules:
             return [[] for _ in places]
-        return [decision.rules for decision in self._decisions(places)]
+        return [decision.rules for decision in self._decide(places).values()]
 
     def attribute(self, system: System, places: Sequence[int]) -> dict[int, Attribution]:
         found = super().attribute(system, places)
@@ -56,23 +58,34 @@ class ModelRun(Run):
                 least = min(self._evidence_threshold, scores.max(initial=0))
                 found[at] = Attribution(scores, (scores > 0) & (scores >= least))
         if self._has_rules and self._is_default(system):
-            for at, decision in zip(list(found), self._decisions(list(found)), strict=True):
-                if decision.flagged and decision.rules:
-                    found[at] = self._as_decided(at, found[at], decision)
+            # The words of a rule that decides rank above the model's.
+            for at, decision in self._decide([at for at in found if self.flagged[at]]).items():
+                scores, own = found[at]
+                ruled = self._words_under(at, (e for e in decision.evidence if e.source == RULE))
+                found[at] = Attribution(np.where(ruled, scores.max(initial=0) + 1, scores), own)
         return found
+
+    def own_words(self, system: System, found: Mapping[int, Attribution]) -> dict[int, Bools]:
+        """For a flagged post, what `check` shows."""
+        words = super().own_words(system, found)
+        if self._is_default(system) and (self._has_rules or self._evidence_threshold is None):
+            flagged = [at for at in found if self.flagged[at]]
+            for at, decision in self._decide(flagged).items():
+                words[at] = self._words_under(at, decision.evidence)
+        return words
 
     def _is_default(self, system: System) -> bool:
         return self.method(system) == self._default_method
 
-    def _decisions(self, places: Sequence[int]) -> list[Decision]:
-        return list(self.detector.check_many([self.cases.texts[at] for at in places]))
+    def _decide(self, places: Sequence[int]) -> dict[int, Decision]:
+        """Whole decisions cost more than probabilities, so they are made only when asked for."""
+        new = [at for at in places if at not in self._decisions]
+        decided = self.detector.check_many([self.cases.texts[at] for at in new])
+        self._decisions.update(zip(new, decided, strict=True))
+        return {at: self._decisions[at] for at in places}
 
-    def _as_decided(self, at: int, model: Attribution, decision: Decision) -> Attribution:
-        """The decision's evidence, with the rules' words ranked above the model's."""
-        words, evidence = self.cases.words(at), decision.evidence
-        ruled = touched(words, ((each.start, each.end) for each in evidence if each.source == RULE))
-        scores = np.where(ruled, model.scores.max(initial=0) + 1, model.scores)
-        return Attribution(scores, touched(words, ((each.start, each.end) for each in evidence)))
+    def _words_under(self, at: int, evidence: Iterable[Evidence]) -> Bools:
+        return touched(self.cases.words(at), ((each.start, each.end) for each in evidence))
 
 
 def _open(system: System, cases: Cases, settings: Settings) -> tuple[Detector, str | None]:

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import ceil
-from pathlib import Path
 
 import numpy as np
 
-from whyflag.detector import Detector
 from whyflag.metrics.arrays import Bools, Floats
 from whyflag.metrics.faithfulness import AOPC_SHARES
 from whyflag.metrics.plausibility import merged_spans, single_spans
@@ -36,18 +34,12 @@ class Outcome:
         )
         if self.method == "rules":
             self.words = OWN  # a match is whole or nothing
-        self.marked: dict[int, Bools] = {
-            at: top_words(scores, self.words) if isinstance(self.words, int) else own
-            for at, (scores, own) in attributions.items()
-        }
+        if isinstance(count := self.words, int):
+            self.marked = {at: top_words(each.scores, count) for at, each in attributions.items()}
+        else:
+            self.marked = run.own_words(system, attributions)
         self.positives = [at for at in attributions if run.harmful[at]]
         self.shares = AOPC_SHARES if settings.aopc else ()
-
-    @property
-    def model_name(self) -> str:
-        model = self.system.model
-        name = model.name if isinstance(model, Detector) else str(model)
-        return " + ".join([name, *(Path(file).name for file in self.system.rules)])
 
     @property
     def explanation_name(self) -> str:

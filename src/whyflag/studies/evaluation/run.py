@@ -25,7 +25,7 @@ _SHARE_OF_BEST = 0.5
 
 
 class Attribution(NamedTuple):
-    """A score for each word of a post, and the words that the system itself would show."""
+    """A score for each word of a post, and the words that stand out by those scores."""
 
     scores: Floats
     own: Bools
@@ -100,6 +100,9 @@ class Run(ABC):
                 own = (scores > 0) & (scores >= _SHARE_OF_BEST * scores.max(initial=0))
                 found[at] = Attribution(scores, own)
         return found
+
+    def own_words(self, system: System, found: Mapping[int, Attribution]) -> dict[int, Bools]:
+        return {at: each.own for at, each in found.items()}
 
     def perturb(self, system: System, selections: Mapping[int, Bools]) -> dict[str, Floats]:
         """By the way of altering a post: the class probabilities of each post's `variants`."""

@@ -112,6 +112,14 @@ class Evaluation:
             self._attributions[key] = run.attribute(system, sorted(at for k in drawn for at in k))
         return self._attributions.get(key, {})
 
+    def _name(self, system: System) -> str:
+        """A file or folder goes by its last part, unless another system's ends alike."""
+        namesakes = {str(each.model) for each in self.systems if _short(each) == _short(system)}
+        name = _short(system)
+        if len(namesakes) > 1 and isinstance(system.model, str | Path):
+            name = str(system.model)
+        return " + ".join([name, *(Path(file).name for file in system.rules)])
+
     def _result(self, outcome: Outcome) -> Json:
         run, explained = outcome.run, self.settings.explain
         notes = [run.match.describe(), *run.notes]
@@ -119,7 +127,7 @@ class Evaluation:
             most = self.settings.most_explained
             notes.append(f"A random {most:,} of the {harmful:,} harmful posts were explained.")
         return {
-            "system": outcome.system.name or outcome.model_name,
+            "system": outcome.system.name or self._name(outcome.system),
             "model": run.detector.name,
             "explanation": outcome.explanation_name if explained else None,
             "method": outcome.method if explained else None,
@@ -132,6 +140,13 @@ class Evaluation:
             "faithfulness": figures.faithfulness_of(outcome),
             "word_counts": figures.word_counts(outcome),
         }
+
+
+def _short(system: System) -> str:
+    if not isinstance(system.model, str | Path):
+        return system.model.name
+    path = Path(system.model)
+    return path.absolute().name if path.exists() else str(system.model)
 
 
 def _with_readable_graphs(posts: Sequence[LabelledPost], split: str) -> list[LabelledPost]:

@@ -21,8 +21,12 @@ class Column(NamedTuple):
 
 class Cell(NamedTuple):
     text: str
-    interval: str = ""
+    ends: Sequence[float] = ()
     best: bool = False
+
+    def interval(self, digits: int = 3) -> str:
+        ends = (figure(end, digits).replace("0.", ".") for end in self.ends)
+        return f"[{', '.join(ends)}]" if self.ends else ""
 
 
 class Source(NamedTuple):
@@ -82,8 +86,8 @@ _FAITHFULNESS = (
 _WORD_COUNTS = (
     Column("Mean", "flagged_mean", 0),
     Column("Median", "flagged_median", 0),
-    Column("Mean, true positives", "true_positives_mean", 0),
-    Column("Median, true positives", "true_positives_median", 0),
+    Column("TP mean", "true_positives_mean", 0),
+    Column("TP median", "true_positives_median", 0),
 )
 
 
@@ -130,7 +134,8 @@ def tables(evaluation: Evaluation) -> list[Table]:
         if len(each.figures["by_class"]) > 2
         for name, scores in each.figures["by_class"].items()
     ]
-    people = [Source(name, "", None, each) for name, each in (evaluation.annotators or {}).items()]
+    annotators = (evaluation.annotators or {}).items()
+    people = [Source(name, "against the union", None, each) for name, each in annotators]
     faithful = list(_each_way(of_systems("faithfulness")))
     counts = [
         each._replace(
@@ -139,7 +144,7 @@ def tables(evaluation: Evaluation) -> list[Table]:
         for each in of_systems("word_counts")
     ]
     found = [
-        _table("Classification", "harmful against normal", _LABELS, labels),
+        _table("Classification", "all posts", _LABELS, labels),
         _table("Classification", "by class", _BY_CLASS, by_class),
         _table("Bias", "AUCs over the commonest target groups", _BIAS, of_models("bias")),
         _table("Plausibility", "all harmful posts", _PLAUSIBILITY, plausible + people),
@@ -196,6 +201,5 @@ def _cells(column: Column, sources: list[Source]) -> Iterator[Cell]:
             yield Cell(f"{value:,}")
         else:
             ends = source.figures.get("intervals", {}).get(column.key, ())
-            interval = ", ".join(figure(end).replace("0.", ".") for end in ends)
             is_best = figure(value) == best and source.series is not None
-            yield Cell(figure(value), interval and f"[{interval}]", is_best)
+            yield Cell(figure(value), ends, is_best)
