@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from whyflag.corpora.examples import HARMLESS, HATE, OFFENSIVE, TOXIC, Example, Split, Vote
@@ -11,6 +12,8 @@ from whyflag.corpora.public.location import corpus_file
 from whyflag.text.post import Span
 
 UNPROTECTED_TARGETS = frozenset({"None", "Other", "Economic"})
+# Half a million tokens stand in a few thousand different places.
+_shared_span = cache(Span)
 
 
 class Annotation(NamedTuple):
@@ -46,7 +49,7 @@ class HatexplainPost:
         """Where each token stands in `text`."""
         spans, start = [], 0
         for token in self.tokens:
-            spans.append(Span(start, start + len(token)))
+            spans.append(_shared_span(start, start + len(token)))
             start += len(token) + 1
         return spans
 

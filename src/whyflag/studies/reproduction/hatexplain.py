@@ -157,7 +157,13 @@ def _best(results: Results) -> str:
         )
         for name, heading in zip(names, headings(names), strict=True):
             theirs = best[name] if words == "five" else None
-            rows.append([heading + title, cell(val, name), cell(test, name, theirs)])
+            rows.append(
+                [
+                    heading + ("" if name == "auprc" else title),
+                    cell(val, name),
+                    cell(test, name, theirs),
+                ]
+            )
     for target in THESIS_TARGETS:
         ours = dig(results, f"thesis/{target}-majority-all/{key}/model", "equal", "five")
         rows.append([f"F1, {target.title()}, majority", "", cell(ours, "f1", best[target])])

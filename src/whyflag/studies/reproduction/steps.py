@@ -104,8 +104,8 @@ def _score(
     posts = quick_slice(read_corpus("hatexplain", task=task), quick=quick)
     five = System(workspace.model(model), method=method, words=TOP_WORDS)
     if method == "lime":
-        # The paper's placeholder for a masked word is several pieces long, and costs four times
-        # the time of deleting the word.
+        # The paper's placeholder for a masked word is several pieces long, so deleting the word
+        # is several times faster.
         five = replace(five, method="lime-hatexplain", options={"mask": ""})
     systems = {"five": five}
     if method == "model":
@@ -113,6 +113,7 @@ def _score(
     settings = Settings(
         seed=seed,
         aopc=False,
+        false_alarms=False,
         explain=method is not None,
         most_explained=most_explained or len(posts),
         threads=workspace.threads,

@@ -144,7 +144,7 @@ def _rules(
         if precise is not None and task.purity == "all":
             sizes["precise"], systems["precise"] = len(precise.rules), System(path("precise"))
             systems |= {words: System(path(cell), rule_words=words) for words in RULE_WORDS}
-        settings = Settings(seed=seed, aopc=False, threads=workspace.threads)
+        settings = Settings(seed=seed, aopc=False, false_alarms=False, threads=workspace.threads)
         results[cell] = under_both_conventions(systems, posts, settings) | {"sizes": sizes}
         if precise is not None and task.voting == "majority":
             counts = {split: _word_counts(precise, graphs[split], labels) for split in SPLITS}

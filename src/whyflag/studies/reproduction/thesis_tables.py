@@ -163,5 +163,9 @@ def _annotators(results: Results) -> str:
                 [_title(task), who[-1], *figures, beside(dig(ours, "equal", who), "iou_f1")]
             )
     header = ["Task", "Annotator", *headings(names), "IOU F1, equal footing"]
-    note = "On the training posts. Each annotator's own words are part of the union."
+    note = (
+        "On the training posts. An annotator's words are part of the union, so token precision is "
+        "1 wherever there is a mask. The published figures are lower, and so measure something "
+        "else: they are close to the majority's words scored against each annotator's."
+    )
     return table("Tables 4.1 to 4.7: annotators against the union", header, rows, note)
