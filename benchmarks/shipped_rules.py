@@ -10,9 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 from random import Random
-from statistics import mean, median
+from statistics import median
 
-from accuracy import annotators_union, show, tokens_under
+import numpy as np
+from accuracy import show
 from commands import run, write_posts
 
 from whyflag import Detector
@@ -20,8 +21,9 @@ from whyflag.corpora.examples import HATE
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import read_hatexplain
 from whyflag.judging.shipped import SHIPPED
-from whyflag.metrics.overlap import token_f1
+from whyflag.metrics.classification import scores_of_counts
 from whyflag.rules.finder import RuleFinder
+from whyflag.studies.evaluation.words import agreement, touched
 from whyflag.text.post import Post
 
 SCANNED_POSTS = 20_000
@@ -66,7 +68,8 @@ def verdicts(detector, finder, name, cases):
     for policy, applies in POLICIES.items():
         added = {at for at, d in enumerate(decisions) if fired[at] and applies(d)} - own
         called = own | added
-        f1 = f"F1 {token_f1(called, gold):.3f}, " if gold else ""
+        scores = scores_of_counts(len(called & gold), len(called), len(gold))
+        f1 = f"F1 {scores.f1:.3f}, " if gold else ""
         accuracy = 1 - len(called ^ gold) / len(cases)
         changes = f"{len(added & gold)} mended, {len(added - gold)} broken"
         show(f"  {policy}", f"{f1}accuracy {accuracy:.3f}, {changes}")
@@ -82,12 +85,12 @@ def evidence(detector, finder, size):
         cited, hits(finder, [p.text for p, _ in cited]), strict=True
     ):
         spans = [span for hit in fired if hit.rule.name in decision.rules for span in hit.spans]
-        own.append(tokens_under(post, decision.evidence))
-        both.append(own[-1] | tokens_under(post, spans))
-        unions.append(annotators_union(post))
+        own.append(touched(post.spans, ((each.start, each.end) for each in decision.evidence)))
+        both.append(own[-1] | touched(post.spans, spans))
+        unions.append(np.any(post.masks, axis=0))
     show("Evidence on HateXplain", f"{len(cited)} posts that cite a rule")
     for name, marked in ("the model's words", own), ("with the rules' words", both):
-        f1, words = mean(map(token_f1, marked, unions)), mean(map(len, marked))
+        f1, words = agreement(marked, unions)["token_f1"], np.mean(list(map(np.sum, marked)))
         show(f"  {name}", f"token F1 {f1:.3f}, {words:.2f} words marked")
 
 

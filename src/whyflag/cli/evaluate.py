@@ -4,7 +4,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -167,22 +166,19 @@ def _systems(
     from whyflag.detector import is_rule_file
 
     counts = [int(each) if each.isdecimal() else each for each in words]
-    for count in counts:
-        replace(shared, words=count)  # refuses a faulty one, even if no system would use it
+    by_count = [replace(shared, words=count) for count in counts] or [shared]
+    by_match = [replace(shared, rule_words=which) for which in rule_words] or [shared]
     only_rules = all(map(is_rule_file, models))
     systems = []
     for model in dict.fromkeys(models):
-        system, own_methods = replace(shared, model=model), list(methods) or [None]
-        if is_rule_file(model) and not (only_rules and methods):
-            own_methods = ["rules"]
         if is_rule_file(model) and not only_rules:
-            system = replace(system, rules=(), threshold=None, match={})
-        for method in own_methods:
-            ways = product(
-                (counts if method != "rules" else []) or [None],
-                (rule_words if method == "rules" else []) or ["rule"],
-            )
-            systems += [replace(system, method=method, words=n, rule_words=w) for n, w in ways]
+            alone = (replace(each, rules=(), threshold=None, match={}) for each in by_match)
+            systems += [replace(each, model=model, method="rules") for each in alone]
+            continue
+        default = ["rules" if only_rules else None]
+        for method in methods or default:
+            ways = by_match if method == "rules" else by_count
+            systems += [replace(each, model=model, method=method) for each in ways]
     if rule_words and all(each.method != "rules" for each in systems):
         raise InputError("--rule-words is for a rule file, or for --method rules; leave it out")
     return systems

@@ -33,6 +33,6 @@ def annotator_agreement(
     for place in range(ANNOTATORS):
         kept = [each for each in masks if place < len(each) or not equal]
         marked = [merged_spans(each[place]) if place < len(each) else [] for each in kept]
-        figures = overlap_figures(marked, [each.any(axis=0) for each in kept], equal=equal)
+        figures = overlap_figures(marked, [each.max(axis=0) for each in kept], equal=equal)
         found[f"annotator{place + 1}"] = measured(figures, len(kept), settings)
     return found

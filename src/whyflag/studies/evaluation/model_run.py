@@ -14,6 +14,7 @@ from whyflag.judging.ruling import RULE
 from whyflag.metrics.arrays import Bools
 from whyflag.metrics.ranking import best_f1_threshold
 from whyflag.models.encoder import EncoderClassifier
+from whyflag.models.ensemble import Ensemble
 from whyflag.models.group import GroupClassifier
 from whyflag.studies.evaluation.cases import Cases
 from whyflag.studies.evaluation.classes import match_classes
@@ -33,7 +34,7 @@ class ModelRun(Run):
         model = detector.model if detector.has_model else None
         self._decisions: dict[int, Decision] = {}
         self._default_method = default_method(model or detector)
-        self._has_rules = bool(detector.rule_files) or hasattr(model, "base")
+        self._has_rules = bool(detector.rule_files) or isinstance(model, Ensemble)
         network = model.network if isinstance(model, GroupClassifier) else model
         self._evidence_threshold = None
         if isinstance(network, EncoderClassifier) and "model" in network.own_methods:

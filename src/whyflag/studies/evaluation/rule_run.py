@@ -1,6 +1,7 @@
 """Runs rule files alone, on posts as they are written, as the workbench does."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -59,9 +60,7 @@ class RuleModel:
             unparsed = Unparsed(posts)
             for cased in self._flagging:
                 wanted |= unparsed.could_fire(cased)
-        parses = iter(
-            parse_posts([posts[at] for at in np.flatnonzero(wanted)], parser=self._parser)
-        )
+        parses = iter(parse_posts(list(compress(posts, wanted)), parser=self._parser))
         return [next(parses) if is_wanted else Graph(()) for is_wanted in wanted]
 
     def match(self, graphs: Sequence[Graph]) -> Matches:
