@@ -3,12 +3,20 @@
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from whyflag.cli.options import LabelColumn, NormalLabel, TextColumn
-from whyflag.errors import WhyflagError
+from whyflag.cli.options import CorpusOptions, takes_corpus_options
+from whyflag.errors import InputError, WhyflagError
+
+if TYPE_CHECKING:
+    from whyflag.training.recipe import Debias
+
+_KINDS = (
+    "multitask (the default), encoder, cnn-gru, birnn, birnn-attention, bag-of-words "
+    "or random-forest."
+)
 
 
 def require_training() -> None:
@@ -16,12 +24,14 @@ def require_training() -> None:
         raise WhyflagError('training needs its extra; in a clone, run pip install ".[train]"')
 
 
+@takes_corpus_options
 def train(
     corpus: Annotated[
         str,
         typer.Argument(help="A labelled file, a public corpus's name, or a recipe (.toml)."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    kind: Annotated[str | None, typer.Option("--kind", "--model", metavar="K", help=_KINDS)] = None,
     base: Annotated[
         str | None,
         typer.Option(help="Start from `default`, a model folder or a Hugging Face encoder."),
@@ -31,36 +41,96 @@ def train(
     seed: Annotated[
         int | None, typer.Option(help="Makes a run repeatable; 0 if not given.")
     ] = None,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    normal_label: NormalLabel = None,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Word vectors in GloVe's format."),
+    ] = None,
+    attention_weight: Annotated[
+        float | None,
+        typer.Option("--lambda", metavar="X", help="How strongly rationales guide attention."),
+    ] = None,
+    debias: Annotated[
+        str | None,
+        typer.Option(metavar="D", help="Train identity bias out: soc, occlusion or remove."),
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(metavar="X", help="The strength of that penalty.")
+    ] = None,
+    terms: Annotated[
+        str | None,
+        typer.Option(metavar="LIST", help="Its terms: gab (default), stormfront, dixon or a file."),
+    ] = None,
+    per_class: Annotated[
+        bool, typer.Option("--per-class", help="Train one classifier for each harmful class.")
+    ] = False,
+    ensemble: Annotated[
+        str | None,
+        typer.Option(metavar="E", help="Join the model --base and --rules: union or vote."),
+    ] = None,
+    rules: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="An ensemble's rule file. Can be repeated."),
+    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a model that is in the folder.")
     ] = False,
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Train a model. Repeat an interrupted command to resume it."""
     require_training()
-    from whyflag.corpora.corpus import read_examples
-    from whyflag.corpora.public.catalogue import CORPORA, measuring_texts
+    from whyflag.corpora.public.catalogue import CORPORA
+    from whyflag.training.recipe import Recipe
+    from whyflag.training.train import train, train_ensemble
 
-    # A fault in the user's file should not wait for torch to load.
-    path, examples = Path(corpus), None
-    if path.suffix != ".toml":
-        examples = read_examples(
-            corpus, text_column=text_column, label_column=label_column, normal_label=normal_label
-        )
-
-    from whyflag.training.detector.recipe import Recipe
-    from whyflag.training.detector.train import train
-
-    if examples is None:
+    path = Path(corpus)
+    if path.suffix == ".toml":
         recipe = Recipe.load(path)
         corpora = {name: list(CORPORA[name]()) for name in recipe.corpora}
     else:
-        recipe, corpora = Recipe.for_posts(len(examples)), {path.name: examples}
-    given = {"epochs": epochs, "learning_rate": learning_rate, "seed": seed}
-    schedule = replace(recipe.schedule, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
-    recipe = replace(recipe, base=base or recipe.base, schedule=schedule)
-    forbidden = measuring_texts() if recipe.skip_measuring_texts else ()
-    train(corpora, recipe, output, forbidden=forbidden, overwrite=overwrite)
+        corpora = {path.name: reading.examples(corpus)}
+        recipe = Recipe.for_model(kind or Recipe.model, posts=len(corpora[path.name]))
+    schedule = _given(epochs=epochs, learning_rate=learning_rate, seed=seed)
+    settings = _given(
+        model=kind,
+        vectors=vectors,
+        attention_weight=attention_weight,
+        debias=_debias(debias, alpha, terms),
+        per_class=per_class or None,
+    )
+    recipe = replace(
+        recipe, base=base or recipe.base, schedule=replace(recipe.schedule, **schedule), **settings
+    )
+    if ensemble or rules:
+        if not (ensemble and rules) or settings or schedule:
+            raise InputError(
+                "an ensemble joins a model that is trained already to rules; "
+                "give --ensemble, --rules and --base, and no other training option"
+            )
+        train_ensemble(corpora, recipe.base, rules, output, method=ensemble, overwrite=overwrite)
+    else:
+        forbidden = _measuring_texts() if recipe.skip_measuring_texts else []
+        train(corpora, recipe, output, forbidden=forbidden, overwrite=overwrite)
     typer.echo(f"Wrote {output}; its README.md has the validation figures.", err=True)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _debias(method: str | None, alpha: float | None, terms: str | None) -> "Debias | None":
+    from whyflag.studies.audit.term_lists import load_terms
+    from whyflag.training.recipe import Debias
+
+    if method is None:
+        if alpha is not None or terms is not None:
+            raise InputError("--alpha and --terms need a method; add --debias soc")
+        return None
+    return Debias(method=method, terms=load_terms(terms or "gab"), **_given(strength=alpha))
+
+
+def _measuring_texts() -> list[str]:
+    from whyflag.corpora.public.catalogue import measuring_texts
+    from whyflag.studies.audit.probes import probe_texts
+
+    return [*measuring_texts(), *probe_texts()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from whyflag.models.runtime import Outputs, Runtime
 from whyflag.text.lexicon import Lexicon
 from whyflag.text.post import Span
 from whyflag.text.reading import Kind, Reader, Word
+from whyflag.text.terms import Terms
 
 Ints = NDArray[np.int64]
 
@@ -83,14 +84,16 @@ class Prediction:
 
 class EncoderClassifier:
     def __init__(self, folder: Path, *, threads: int | None = None) -> None:
+        self.folder = folder
         self.manifest = Manifest.load(folder)
         try:
             self.lexicon = Lexicon.load(folder / LEXICON)
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         except Exception as error:  # tokenizers raises nothing narrower
             raise ModelError(f"{folder} is damaged ({error}); copy the model again") from error
-        self._reader = Reader(self.lexicon)
-        self._pieces = Pieces(tokenizer, self.manifest.scripts)
+        self.reader = Reader(self.lexicon)
+        self.pieces = Pieces(tokenizer, self.manifest.scripts)
+        self._removed = self.manifest.removed_terms and Terms(self.manifest.removed_terms)
         self._runtime = Runtime(folder / WEIGHTS, threads=threads)
 
     @property
@@ -130,13 +133,15 @@ class EncoderClassifier:
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         posts, sequences, bounds = [], [], [0]
         for text in texts:
-            words = self._reader.read(text)
+            words = self.reader.read(text)
+            if self._removed:
+                words = list(compress(words, self._removed.outside([w.plain for w in words])))
             plain = [word.plain for word in words]
-            pieces = self._pieces.of(plain)
+            pieces = self.pieces.of(plain)
             stretches = (
                 windows(plain, pieces) if any(w.kind is not Kind.MARK for w in words) else []
             )
-            sequences += [self._pieces.sequence(pieces[window]) for window in stretches]
+            sequences += [self.pieces.sequence(pieces[window]) for window in stretches]
             posts.append((text, words, stretches, list(map(len, pieces))))
             bounds.append(len(sequences))
         outputs = self._runtime.run(sequences)
@@ -151,7 +156,7 @@ class EncoderClassifier:
                 harm[first:last],
                 outputs[first:last],
                 piece_counts,
-                len(self._pieces.opening),
+                len(self.pieces.opening),
             )
             for (text, words, stretches, piece_counts), (first, last) in zip(
                 posts, pairwise(bounds), strict=True
@@ -171,7 +176,7 @@ class EncoderClassifier:
 
     def _is_unreadable(self, words: list[Word]) -> bool:
         letters = "".join(word.plain for word in words if word.kind is Kind.WORD)
-        return 2 * self._pieces.unreadable_letters(letters) > sum(map(str.isalpha, letters))
+        return 2 * self.pieces.unreadable_letters(letters) > sum(map(str.isalpha, letters))
 
 
 def _combine(by_window: Floats) -> Floats:

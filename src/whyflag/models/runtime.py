@@ -47,21 +47,20 @@ class Runtime:
     def run(self, sequences: Sequence[Sequence[int]]) -> list[Outputs]:
         """The network's outputs for each sequence, in order and without the batch axis."""
         # Padding would change the last bits of a result, so only equal lengths share a batch.
+        asked = list(map(tuple, sequences))
         by_length = defaultdict(list)
-        for index, sequence in enumerate(sequences):
-            by_length[len(sequence)].append(index)
+        for sequence in dict.fromkeys(asked):
+            by_length[len(sequence)].append(sequence)
         batches = []
-        for length, indexes in by_length.items():
+        for length, alike in by_length.items():
             size = max(1, TOKENS_PER_BATCH // length)
-            batches += [indexes[at : at + size] for at in range(0, len(indexes), size)]
+            batches += [alike[at : at + size] for at in range(0, len(alike), size)]
 
-        results: list[Outputs] = [()] * len(sequences)
+        results: dict[tuple[int, ...], Outputs] = {}
 
-        def run_batch(batch: list[int]) -> None:
-            input_ids = np.array([sequences[index] for index in batch], dtype=np.int64)
-            outputs = self._session.run(None, {"input_ids": input_ids})
-            for index, row in zip(batch, zip(*outputs, strict=True), strict=True):
-                results[index] = row
+        def run_batch(batch: list[tuple[int, ...]]) -> None:
+            outputs = self._session.run(None, {"input_ids": np.array(batch, dtype=np.int64)})
+            results.update(zip(batch, zip(*outputs, strict=True), strict=True))
 
         if self._threads == 1 or len(batches) <= 1:
             for batch in batches:
@@ -69,4 +68,4 @@ class Runtime:
         else:
             with ThreadPoolExecutor(self._threads) as pool:
                 list(pool.map(run_batch, batches))
-        return results
+        return [results[sequence] for sequence in asked]

@@ -33,6 +33,13 @@ class Terms:
             if parts[end - 1][0] >= taken:
                 yield slice(max(taken, parts[first][0]), taken := parts[end - 1][0] + 1)
 
+    def outside(self, words: Sequence[str]) -> list[bool]:
+        """For each of `words`, whether it is no part of a term."""
+        kept = [True] * len(words)
+        for term in self.in_words(words):
+            kept[term] = [False] * (term.stop - term.start)
+        return kept
+
     def blank_out(self, text: str) -> str:
         """`text` with spaces in place of the terms, so that offsets still hold."""
         characters = list(text)

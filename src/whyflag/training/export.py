@@ -68,6 +68,32 @@ class Int8Embedding(nn.Module):
         return look_up(input, self.weight).float() * look_up(input, self.weight_scale)
 
 
+class OnnxRecurrent(nn.Module):
+    """A one-way LSTM or GRU for export only: torch's exporter would fix the post's length."""
+
+    def __init__(self, layer: nn.LSTM | nn.GRU) -> None:
+        super().__init__()
+        self._kind, self._size = layer.mode, layer.hidden_size
+        for name, parameter in layer.named_parameters():
+            self.register_parameter(name, parameter)
+
+    def forward(self, input: torch.Tensor) -> tuple[torch.Tensor, None]:
+        # ONNX has the gates in another order.
+        order = (0, 3, 1, 2) if self._kind == "LSTM" else (1, 0, 2)
+        weights, recurrence, *biases = (
+            torch.cat([parameter.chunk(len(order))[at] for at in order])[None]
+            for parameter in self.parameters()
+        )
+        states = torch.onnx.ops.symbolic(
+            self._kind,
+            (input.transpose(0, 1), weights, recurrence, torch.cat(biases, dim=1)),
+            {"hidden_size": self._size} | ({"linear_before_reset": 1} if len(order) == 3 else {}),
+            dtype=torch.float32,
+            shape=(input.shape[1], 1, input.shape[0], self._size),
+        )
+        return states[:, 0].transpose(0, 1), None
+
+
 def export(
     network: nn.Module, path: Path, *, samples: Iterable[Sequence[int]], outputs: Sequence[str]
 ) -> None:
@@ -82,6 +108,8 @@ def export(
             network.set_submodule(name, Int8Embedding(layer))
         elif isinstance(layer, nn.Linear) and layer in ranges:
             network.set_submodule(name, Int8Linear(layer, *ranges[layer]))
+        elif isinstance(layer, nn.LSTM | nn.GRU):
+            network.set_submodule(name, OnnxRecurrent(layer))
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

@@ -1,9 +1,9 @@
 """The one training loop: AdamW with warm-up and linear decay, progress, and exact resuming."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,26 +13,15 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from whyflag.errors import ModelError
+from whyflag.training.schedule import Schedule
 
 logger = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
+Tensors = dict[str, torch.Tensor]
 
 SECONDS_BETWEEN_CHECKPOINTS = 60
 SECONDS_BETWEEN_REPORTS = 15
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    epochs: int = 3
-    learning_rate: float = 1e-4
-    head_learning_rate: float = 1e-3  # for every parameter outside `network.encoder`
-    warmup: float = 0.06
-    weight_decay: float = 0.01
-    seed: int = 0
-
-    def rate_at(self, done: float) -> float:
-        """The share of the full learning rate once `done` (0 to 1) of the training has passed."""
-        return done / self.warmup if done < self.warmup else (1 - done) / (1 - self.warmup)
+_SCORE = "validation score"
 
 
 def best_device() -> torch.device:
@@ -47,9 +36,11 @@ def fit(
     schedule: Schedule,
     checkpoint: Path,
     fingerprint: str,
-) -> None:
-    """Train `network` in place, and leave it on the CPU in evaluation mode.
+    validate: Callable[[], float] | None = None,
+) -> float:
+    """Train `network` in place, leave it on the CPU, and give the seconds that an epoch took.
 
+    With `validate`, the weights of the epoch that it scores highest are kept; else the last.
     `batches(epoch)` must give the same batches every time. A run resumes from `checkpoint` if that
     has its `fingerprint`, a digest of the data and settings. The caller removes the checkpoint.
     """
@@ -57,8 +48,9 @@ def fit(
     network.to(device)
     optimizer = _optimizer(network, schedule)
     full_rates = [group["lr"] for group in optimizer.param_groups]
-    first_epoch, first_step = _resume(checkpoint, fingerprint, network, optimizer)
+    first_epoch, first_step, best = _resume(checkpoint, fingerprint, network, optimizer)
     saved = reported = time.monotonic()
+    seconds = epochs_timed = 0.0
 
     for epoch in range(first_epoch, schedule.epochs):
         network.train()
@@ -77,7 +69,7 @@ def fit(
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
-            losses.append(value.item())
+            losses.append(value.detach())
 
             now, last = time.monotonic(), step + 1 == len(steps)
             if last or now - reported > SECONDS_BETWEEN_REPORTS:
@@ -85,15 +77,35 @@ def fit(
                 minutes_left = steps_left * (now - began) / (step + 1 - start) / 60
                 logger.info(
                     f"epoch {epoch + 1}/{schedule.epochs}, step {step + 1}/{len(steps)} on "
-                    f"{device.type}: loss {sum(losses) / len(losses):.3f}, "
+                    f"{device.type}: loss {torch.stack(losses).mean():.3f}, "
                     f"{minutes_left:.1f} min left"
                 )
                 reported, losses = now, []
-            if last or now - saved > SECONDS_BETWEEN_CHECKPOINTS:
+            if last:
+                seconds += time.monotonic() - began
+                epochs_timed += 1 - start / len(steps)
+                best = _better(best, network, validate) if validate else best
+            if now - saved > SECONDS_BETWEEN_CHECKPOINTS or (last and device.type == "cpu"):
                 position = (epoch + 1, 0) if last else (epoch, step + 1)
-                _save(checkpoint, fingerprint, position, network, optimizer)
+                _save(checkpoint, fingerprint, position, network, optimizer, best)
                 saved = now
+    if best:
+        del best[_SCORE]
+        network.load_state_dict(best)
     network.cpu().eval()
+    return seconds / epochs_timed if epochs_timed else math.nan
+
+
+@torch.no_grad()
+def _better(best: Tensors, network: nn.Module, validate: Callable[[], float]) -> Tensors:
+    """The network's weights with their score, unless those in `best` scored higher."""
+    network.eval()
+    score = validate()
+    logger.info(f"validation score {score:.3f}")
+    if best and best[_SCORE] >= score:
+        return best
+    weights = {name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()}
+    return weights | {_SCORE: torch.tensor(score)}
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:
@@ -105,10 +117,11 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
 
 def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.AdamW:
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    size = sum(parameter.numel() for parameter in network.parameters() if parameter.requires_grad)
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             pretrained = name.startswith("encoder.")
-            rate = schedule.learning_rate if pretrained else schedule.head_learning_rate
+            rate = schedule.encoder_rate(size) if pretrained else schedule.head_learning_rate
             decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
             groups.setdefault((rate, decay), []).append(parameter)
     return torch.optim.AdamW(
@@ -123,8 +136,11 @@ def _save(
     position: tuple[int, int],
     network: nn.Module,
     optimizer: torch.optim.Optimizer,
+    best: Tensors,
 ) -> None:
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    # cuDNN keeps a recurrent layer's weights in one block, which safetensors refuses.
+    tensors = {f"network/{name}": tensor.cpu() for name, tensor in network.state_dict().items()}
+    tensors |= {f"best/{name}": tensor for name, tensor in best.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -136,10 +152,10 @@ def _save(
 
 def _resume(
     path: Path, fingerprint: str, network: nn.Module, optimizer: torch.optim.Optimizer
-) -> tuple[int, int]:
-    """Load the checkpoint, if there is one, and give the epoch and step to go on from."""
+) -> tuple[int, int, Tensors]:
+    """Load the checkpoint, if there is one. Gives its epoch, its step and its best weights."""
     if not path.exists():
-        return 0, 0
+        return 0, 0, {}
     with safe_open(path, "pt") as file:
         position = file.metadata()
     if position["fingerprint"] != fingerprint:
@@ -147,16 +163,18 @@ def _resume(
             f"{path} is an unfinished run with other data or settings. "
             "Repeat that run's command to finish it, or delete the file to start afresh."
         )
-    weights = {}
+    weights, best = {}, {}
     moments: dict[int, dict[str, torch.Tensor]] = {}
     for key, tensor in load_file(path).items():
         match key.split("/"):
             case ["network", name]:
                 weights[name] = tensor
+            case ["best", name]:
+                best[name] = tensor.clone()
             case ["optimizer", index, name]:
                 moments.setdefault(int(index), {})[name] = tensor.clone()
     network.load_state_dict(weights)
     optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
     epoch, step = int(position["epoch"]), int(position["step"])
     logger.info(f"resuming after {epoch} whole epochs and {step} steps")
-    return epoch, step
+    return epoch, step, best

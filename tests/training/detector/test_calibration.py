@@ -7,7 +7,7 @@ from whyflag.corpora.examples import HARMLESS, HATE
 from whyflag.models.folder import Calibration
 from whyflag.training.detector.calibration import calibrate
 from whyflag.training.detector.items import Item
-from whyflag.training.detector.recipe import Portion
+from whyflag.training.recipe import Portion
 
 
 class Overconfident:
@@ -34,16 +34,16 @@ ITEMS = [
 
 
 def test_the_temperature_undoes_overconfidence():
-    found = calibrate(Overconfident(), ITEMS, {})
+    found, _ = calibrate(Overconfident(), ITEMS, {})
     assert found.temperature == pytest.approx(2, abs=0.15)
     assert found.normal_bias == pytest.approx(0, abs=0.15)
 
 
 def test_the_threshold_keeps_a_bound_on_false_alarms():
-    found = calibrate(Overconfident(), ITEMS, {"posts": Portion(most_false_alarms=0.1)})
+    found, _ = calibrate(Overconfident(), ITEMS, {"posts": Portion(most_false_alarms=0.1)})
     harm = sigmoid(2 * ODDS / found.temperature - found.normal_bias)
     assert 0.07 < (harm[~HATEFUL] >= found.threshold).mean() <= 0.1
 
 
 def test_a_few_posts_fit_nothing():
-    assert calibrate(Overconfident(), ITEMS[:60], {}) == Calibration()
+    assert calibrate(Overconfident(), ITEMS[:60], {})[0] == Calibration()

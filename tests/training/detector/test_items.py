@@ -22,8 +22,8 @@ from whyflag.training.detector.data import TrainingData
 from whyflag.training.detector.grammar import Grammar
 from whyflag.training.detector.items import Item, narrow, read_item
 from whyflag.training.detector.objective import vote_losses
-from whyflag.training.detector.recipe import Augmentation, Recipe
 from whyflag.training.detector.wordlists import WordLists
+from whyflag.training.recipe import Augmentation, Recipe
 
 RECIPE = Recipe.load(Path(__file__).parents[3] / "recipes" / "detector" / "third.toml")
 LISTS = WordLists.load(RECIPE.words)

@@ -1,49 +1,18 @@
 import subprocess
 import sys
-from itertools import product
 from pathlib import Path
 
 import pytest
-import torch
-from transformers import BertConfig, BertModel, BertTokenizer
 
 from whyflag import Detector
 from whyflag.corpora.corpus import read_examples
 from whyflag.errors import InputError
-from whyflag.models.folder import Manifest, find_model
+from whyflag.models.folder import find_model
 from whyflag.models.runtime import Runtime
-from whyflag.training.detector.network import DetectorNetwork
-from whyflag.training.detector.recipe import Recipe
-from whyflag.training.detector.train import train
-from whyflag.training.encoder import build_encoder
-from whyflag.training.export import restore
-from whyflag.training.loop import Schedule
-
-PARTS = [
-    ["we", "they", "people", "friends", "students", "teachers"],
-    ["want", "like", "bring", "found", "sell"],
-    ["apples", "books", "tickets", "casino"],
-    ["today", "here", "now", "again", "online"],
-]
-
-
-@pytest.fixture(scope="module")
-def posts(tmp_path_factory):
-    path = tmp_path_factory.mktemp("posts") / "posts.csv"
-    rows = (f"{' '.join(w)};{'Spam' if 'casino' in w else 'ok'}\n" for w in product(*PARTS))
-    path.write_text("Message;Label\n" + "".join(rows))
-    return path
-
-
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "?", *(w for p in PARTS for w in p)]
-    BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    shape = {"hidden_size": 160, "intermediate_size": 160, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=200, num_hidden_layers=1, **shape)).save_pretrained(folder)
-    return folder
+from whyflag.training.networks import restore_network
+from whyflag.training.recipe import Recipe
+from whyflag.training.schedule import Schedule
+from whyflag.training.train import train
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +60,7 @@ def test_fine_tuning_the_embedded_model_invents_no_targets(tmp_path):
 
 def test_the_shipped_weights_return_to_torch():
     folder = find_model("default")
-    manifest = Manifest.load(folder)
-    outputs = len(manifest.labels) + len(manifest.groups)
-    network = DetectorNetwork(build_encoder(manifest.encoder), outputs=outputs).eval()
-    restore(network, folder / "model.onnx")
+    network = restore_network(folder)
     sequence = [101, 2017, 2024, 2019, 10041, 102]
     ((shipped, _),) = Runtime(folder / "model.onnx").run([sequence])
     assert network.run([sequence])[0][0].tolist() == pytest.approx(shipped.tolist(), abs=0.3)

@@ -10,8 +10,8 @@ from whyflag.models.pieces import WINDOW_PIECES
 from whyflag.text.lexicon import ANY_NAME
 from whyflag.text.reading import Reader
 from whyflag.training.detector.items import Item
-from whyflag.training.detector.recipe import Augmentation
 from whyflag.training.detector.wordlists import WordLists
+from whyflag.training.recipe import Augmentation
 
 MARKS = frozenset('.?"')
 # Corpora disagree on attacks against these, and their names are everyday words.
@@ -39,6 +39,7 @@ class Augmenter:
         shares = self._shares
         for share, change in (
             (shares.swap_group, self._swap_group),
+            (shares.swap_term, self._swap_term),
             (shares.misspell, self._misspell),
             (shares.add_name, self._add_name),
         ):
@@ -52,7 +53,7 @@ class Augmenter:
         if random.random() < shares.add_context and self._fillers:
             item = self._add_context(item, random)
         if random.random() < shares.drop_marks:
-            item = _keep(item, [word not in MARKS for word in item.words])
+            item = item.keeping([word not in MARKS for word in item.words])
         yield item
 
     def _without_evidence(
@@ -67,11 +68,13 @@ class Augmenter:
         yield Item(tuple(compress(item.words, kept)), {HARMLESS: 0.7, ANYTHING: 0.3})
 
     def _evidence_alone(self, item: Item, marks: Sequence[float]) -> Iterator[Item]:
-        alone = _keep(item, [mark > 0 for mark in marks])
+        alone = item.keeping([mark > 0 for mark in marks])
         # A group's name alone must never teach that it is abuse.
         neutral = self._lists.group_of.keys() - self._lists.slurs
         if set(alone.parts) - neutral - {"people", "the"}:
-            yield replace(alone, marks=None)
+            # With nothing else in view, the annotators who saw no harm have less to go on.
+            votes = {item.majority: 1.0} if self._shares.firm_evidence else item.votes
+            yield replace(alone, votes=votes, marks=None)
 
     def _swap_group(self, item: Item, random: Random) -> Item:
         """The same thing said of another group."""
@@ -94,6 +97,18 @@ class Augmenter:
             return item
         swapped = _splice(item, at, at + 1, term.lower().split())
         return replace(swapped, targets={target: 1.0} if item.targets else item.targets)
+
+    def _swap_term(self, item: Item, random: Random) -> Item:
+        """A harmless post about another group, so that rarely named groups are met as often."""
+        alike = self._lists.alike_to
+        places = [at for at, word in enumerate(item.words) if word in alike]
+        if not places or item.harm > 0 or item.targets is not None:
+            return item
+        word = item.words[random.choice(places)]
+        term = random.choice(alike[word]).split()
+        for at in reversed(places):
+            item = _splice(item, at, at + 1, term) if item.words[at] == word else item
+        return item
 
     def _misspell(self, item: Item, random: Random) -> Item:
         """A slip that the reader may fail to mend, in a word that matters if there is one."""
@@ -144,16 +159,9 @@ class Augmenter:
         return item
 
 
-def _keep(item: Item, kept: Sequence[bool]) -> Item:
-    marks = item.marks and tuple(compress(item.marks, kept))
-    return replace(item, words=tuple(compress(item.words, kept)), marks=marks, text="")
-
-
 def _splice(item: Item, start: int, end: int, words: Sequence[str]) -> Item:
     """Put `words` in place of a stretch; they take over its mark."""
     marks = item.marks
     if marks:
         marks = (*marks[:start], *[max(marks[start:end], default=0)] * len(words), *marks[end:])
-    return replace(
-        item, words=(*item.words[:start], *words, *item.words[end:]), marks=marks, text=""
-    )
+    return replace(item, words=(*item.words[:start], *words, *item.words[end:]), marks=marks)

@@ -12,35 +12,46 @@ from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import Calibration
 from whyflag.training.detector.items import Item
 from whyflag.training.detector.objective import vote_losses
-from whyflag.training.detector.recipe import Portion
+from whyflag.training.recipe import Portion
 
 # With fewer posts of a kind than this, a fitted value is worse than the plain one.
 LEAST_POSTS = 50
-THRESHOLDS = np.arange(20, 81) / 100
+THRESHOLDS = np.arange(10, 81) / 100
 
 
 def calibrate(
     model: EncoderClassifier, items: Sequence[Item], portions: Mapping[str, Portion]
-) -> Calibration:
-    """`model` must be uncalibrated. Every corpus among `items` weighs the same."""
-    calibration = Calibration()
+) -> tuple[Calibration, Floats]:
+    """The calibration, and each item's probability of harm under it.
+
+    `model` must be uncalibrated. Every corpus among `items` weighs the same.
+    """
+    predictions = model.predict([item.text for item in items])
+    probabilities = np.array([p.probabilities for p in predictions]).reshape(-1, len(model.labels))
     harmful = np.array([item.harm > 0.5 for item in items], dtype=bool)
     if min(harmful.sum(), (~harmful).sum()) < LEAST_POSTS:
-        return calibration
+        return Calibration(), 1 - probabilities[:, -1]
     sizes = Counter(item.source for item in items)
     weights = np.array([1 / sizes[item.source] / len(sizes) for item in items])
-    predictions = model.predict([item.text for item in items])
-    logits = np.log(np.array([p.probabilities for p in predictions]).clip(min=1e-12))
+    logits = np.log(probabilities.clip(min=1e-12))
 
     temperature, bias = _fit_scaling(logits, items, weights, model.labels)
     scaled = _scaled(torch.tensor(logits), torch.tensor(temperature), torch.tensor(bias))
-    harm = 1 - scaled.softmax(dim=1).numpy()[:, -1]
-    f1 = np.array([_f1(harm >= least, harmful, weights) for least in THRESHOLDS])
+    probabilities = scaled.softmax(dim=1).numpy()
+    harm = 1 - probabilities[:, -1]
+    flags = harm >= THRESHOLDS[:, None]
+    if len(model.labels) > 2 and all(len(item.majority) == 1 for item in items):
+        # Every post has one class of several, so each class counts alike.
+        gold = np.array([model.labels.index(*item.majority) for item in items])
+        found = np.where(flags, probabilities[:, :-1].argmax(axis=1), len(model.labels) - 1)
+        f1 = np.mean([_f1(found == c, gold == c, weights) for c in np.unique(gold)], axis=0)
+    else:
+        f1 = _f1(flags, harmful, weights)
     for source, portion in portions.items():
         harmless = harm[~harmful & [item.source == source for item in items]]
         false_alarms = (harmless >= THRESHOLDS[:, None]).sum(axis=1)
         f1[false_alarms > portion.most_false_alarms * len(harmless)] = 0
-    threshold = _best(f1.tolist())
+    threshold = _best(f1)
     calibration = Calibration(temperature=temperature, normal_bias=bias, threshold=threshold)
 
     marked = [
@@ -48,13 +59,12 @@ def calibrate(
         for item, prediction, flagged in zip(items, predictions, harm >= threshold, strict=True)
         if item.marks and flagged
     ]
-    if len(marked) < LEAST_POSTS:
-        return calibration
-    agreement = [
-        float(np.mean([_f1(scores >= min(least, scores.max()), marks) for scores, marks in marked]))
-        for least in THRESHOLDS
-    ]
-    return replace(calibration, evidence_threshold=_best(agreement))
+    if len(marked) < LEAST_POSTS or "model" not in model.own_methods:
+        return calibration, harm
+    agreement = np.mean(
+        [_f1(s >= THRESHOLDS[:, None].clip(max=s.max()), marks) for s, marks in marked], axis=0
+    )
+    return replace(calibration, evidence_threshold=_best(agreement)), harm
 
 
 def _fit_scaling(
@@ -83,11 +93,13 @@ def _scaled(logits: torch.Tensor, temperature: torch.Tensor, bias: torch.Tensor)
     return torch.cat([logits[:, :-1] / temperature, logits[:, -1:] / temperature + bias], dim=1)
 
 
-def _f1(found: np.ndarray, wanted: np.ndarray, weights: Floats | float = 1.0) -> float:
+def _f1(found: np.ndarray, wanted: np.ndarray, weights: Floats | float = 1.0) -> Floats:
+    """For each row of `found`."""
     both, total = (found & wanted) * weights, found * weights + wanted * weights
-    return float(2 * both.sum() / total.sum())
+    scores: Floats = 2 * both.sum(axis=1) / total.sum(axis=1).clip(min=1e-12)
+    return scores
 
 
-def _best(scores: Sequence[float]) -> float:
+def _best(scores: Floats) -> float:
     """The threshold with the best score; of equals, the nearest to a half."""
     return float(max(zip(scores, -abs(THRESHOLDS - 0.5), THRESHOLDS, strict=True))[2])

@@ -8,19 +8,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from random import Random
+from statistics import mean
 
 from whyflag.corpora.examples import HARMLESS, HATE, Example
 from whyflag.errors import InputError
+from whyflag.models.folder import MULTITASK
 from whyflag.models.pieces import Pieces
 from whyflag.text.letters import script_of
 from whyflag.text.lexicon import Lexicon
 from whyflag.text.reading import Reader
+from whyflag.text.terms import Terms
 from whyflag.training.detector.augment import Augmenter
 from whyflag.training.detector.grammar import Grammar
 from whyflag.training.detector.items import Item, doubted, narrow, read_item
 from whyflag.training.detector.objective import Batch
-from whyflag.training.detector.recipe import Portion, Recipe
 from whyflag.training.detector.wordlists import WordLists
+from whyflag.training.recipe import Portion, Recipe
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +46,13 @@ class TrainingData:
     ) -> None:
         """No text that is `forbidden`, or in any validation or test split, is ever trained on."""
         self._recipe, self._lists, self._reader = recipe, lists, Reader(lexicon)
+        # A term is looked for in plain spelling too, since that is how posts are read.
+        listed = recipe.debias.terms if recipe.debias else ()
+        plain = (" ".join(word.plain for word in self._reader.read(term)) for term in listed)
+        self.terms = tuple(dict.fromkeys([*listed, *plain]))
+        self.removed_terms = (
+            self.terms if recipe.debias and recipe.debias.method == "remove" else ()
+        )
         held_out = (e.text for corpus in corpora.values() for e in corpus if e.split != "train")
         self._held_out = {
             _identity(word.plain for word in self._reader.read(text))
@@ -50,9 +60,11 @@ class TrainingData:
         }
         self.validation = self._items(corpora, "val")
         items = self._items(corpora, "train")
-        self.training = [item for item in items if self._may_train_on(item)]
-        if overlap := len(items) - len(self.training):
+        allowed = [item for item in items if self._may_train_on(item)]
+        if overlap := len(items) - len(allowed):
             logger.info(f"left out {overlap} training posts that are also held out")
+        self.validation = self._without_terms(self.validation)
+        self.training = _weighed(self._without_terms(allowed), recipe)
         if not self.training:
             raise InputError("no post is left to train on; add posts to the training split")
 
@@ -102,7 +114,7 @@ class TrainingData:
             for _ in range(recipe.sentences_per_epoch):
                 items.append(read_item(self._grammar.write(random), self._reader, "sentences"))
         varied = (copy for item in items for copy in self._augmenter.vary(item, random))
-        sized = [_cut_to_size(item, pieces) for item in varied if self._may_train_on(item)]
+        sized = [cut_to_size(item, pieces) for item in varied if self._may_train_on(item)]
         random.shuffle(sized)
         sized.sort(key=lambda pair: pair[0])
 
@@ -128,6 +140,13 @@ class TrainingData:
                     votes = doubted(item.votes, portion.agreement if read.harm else 1)
                     items.append(replace(item, votes=votes, weight=portion.weight))
         return items
+
+    def _without_terms(self, items: list[Item]) -> list[Item]:
+        if not self.removed_terms:
+            return items
+        terms = Terms(self.removed_terms)
+        rests = (item.keeping(terms.outside(item.words)) for item in items)
+        return [item for item in rests if item.words]
 
     def _portion(self, source: str) -> Portion:
         return self._recipe.corpora.get(source) or Portion()
@@ -158,6 +177,20 @@ def build_lexicon(texts: Iterable[str], vocabulary: Iterable[str], lists: WordLi
     )
 
 
+def _weighed(items: list[Item], recipe: Recipe) -> list[Item]:
+    """The items, each weighed by its class. The class weights average 1."""
+    if recipe.class_weights is None and recipe.model == MULTITASK:
+        return items
+    counts = Counter(item.majority for item in items)
+    given = recipe.class_weights
+    weights = {
+        vote: 1 / count if given is None else mean(given.get(label, 1.0) for label in vote)
+        for vote, count in counts.items()
+    }
+    total = sum(weights[vote] * count for vote, count in counts.items())
+    return [replace(i, weight=i.weight * weights[i.majority] * len(items) / total) for i in items]
+
+
 def _identity(words: Iterable[str]) -> str:
     whole = " ".join(words)
     letters = re.sub(r"number|[\W\d_]", "", whole)
@@ -175,7 +208,7 @@ def _rare_names(items: Sequence[Item], lexicon: Lexicon, lists: WordLists) -> li
     return sorted({w for w in found if not lexicon.is_among(w, 12_000) and w not in lists.abusive})
 
 
-def _cut_to_size(item: Item, pieces: Pieces) -> tuple[int, Item]:
+def cut_to_size(item: Item, pieces: Pieces) -> tuple[int, Item]:
     ends = [end for end in accumulate(map(len, pieces.of(item.words))) if end <= LONGEST_ITEM]
     if len(ends) < len(item.words):
         item = replace(

@@ -23,7 +23,7 @@ class Grammar:
     ) -> None:
         content = tomllib.loads(path.read_text(encoding="utf-8"))
         self._kinds = content["sentences"]
-        self._parts = content["parts"] | {"name": names}
+        self._parts = content["parts"] | lists.alike | {"name": names}
         self._hateful_posts = hateful_posts
         self._groups = lists.groups
 

@@ -1,7 +1,10 @@
 """Training items: posts as the model reads them, with open labels narrowed by the word lists."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from typing import Self
 
 from whyflag.corpora.examples import (
     ANYTHING,
@@ -11,6 +14,7 @@ from whyflag.corpora.examples import (
     OFFENSIVE,
     TOXIC,
     Example,
+    Vote,
     Votes,
     harmful_share,
 )
@@ -29,11 +33,20 @@ class Item:
     marks: tuple[float, ...] | None = None  # the share of annotators who marked each word
     source: str = ""
     weight: float = 1.0
-    text: str = ""  # as written; empty once the words have been changed
+    text: str = ""  # as written, whatever has become of the words
 
     @cached_property
     def harm(self) -> float:
         return harmful_share(self.votes)
+
+    @property
+    def majority(self) -> Vote:
+        return max(self.votes, key=self.votes.__getitem__)
+
+    def keeping(self, kept: Sequence[bool]) -> Self:
+        """The item with only the words that are `kept`."""
+        marks = self.marks and tuple(compress(self.marks, kept))
+        return replace(self, words=tuple(compress(self.words, kept)), marks=marks)
 
     @property
     def parts(self) -> list[str]:

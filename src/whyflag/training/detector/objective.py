@@ -1,22 +1,23 @@
-"""The training loss: classes by their votes, groups by their shares, and words by their marks."""
+"""A batch's loss: what its posts' labels ask of the network, and any penalty on listed terms."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
+from typing import Protocol
 
+import numpy as np
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
+from numpy.typing import NDArray
 
 from whyflag.corpora.examples import Votes
 from whyflag.models.pieces import Pieces
+from whyflag.training.debias import Passes, Penalty
 from whyflag.training.detector.items import Item
-from whyflag.training.detector.network import DetectorNetwork
 from whyflag.training.detector.probing import deciding_words
+from whyflag.training.networks.base import Logits, Network, harm_margin, send
 
-GROUP_WEIGHT = 0.2
-WORD_WEIGHT = 1.5
 LONGEST_PROBED_POST = 32  # words; probing takes a pass for each
-UNKNOWN = math.nan
+UNKNOWN = np.nan
 
 
 @dataclass(frozen=True)
@@ -27,56 +28,75 @@ class Batch:
 
 
 @dataclass(frozen=True)
+class Lesson:
+    """A batch's posts, as the network reads them."""
+
+    items: Sequence[Item]
+    sequences: Sequence[Sequence[int]]
+    # For each piece, the share of annotators who marked its word. `UNKNOWN` for padding, and in
+    # posts that nobody marked.
+    marks: NDArray[np.float32]
+
+    @property
+    def filled(self) -> NDArray[np.bool_]:
+        """Where a piece stands, and not padding."""
+        lengths = np.array([len(sequence) for sequence in self.sequences])
+        return np.arange(self.marks.shape[1]) < lengths[:, None]
+
+
+class PostLosses(Protocol):
+    def __call__(self, lesson: Lesson, found: Logits) -> torch.Tensor:
+        """A loss for each post."""
+
+
+@dataclass(frozen=True)
 class Objective:
-    network: DetectorNetwork
+    network: Network
     pieces: Pieces
-    labels: Sequence[str]
-    groups: Sequence[str]
+    classes: int
+    post_losses: PostLosses
+    penalty: Penalty | None = None
 
     def __call__(self, batch: Batch, device: torch.device) -> torch.Tensor:
-        items, classes = batch.items, len(self.labels)
-        marks = self._marks(batch)
-        by_word = [self.pieces.of(item.words) for item in items]
-        logits, piece_logits = self.network.run([self.pieces.sequence(p) for p in by_word])
+        lesson, posts = self._lesson(batch), [item.words for item in batch.items]
+        passes = Passes()
+        if self.penalty:
+            passes = self.penalty.passes(posts, Random(int(torch.randint(2**62, ()))))
+        logits, piece_logits = self.network.run(
+            [*lesson.sequences, *passes.sequences], passes.hidden
+        )
+        count, width = lesson.marks.shape
+        losses = self.post_losses(lesson, (logits[:count], piece_logits[:count, :width]))
+        total = (losses * send([item.weight for item in batch.items], device)).sum()
+        return (total + passes.penalty(harm_margin(logits[:, : self.classes]))) / batch.usual_size
 
-        losses = vote_losses(logits[:, :classes], [item.votes for item in items], self.labels)
-
-        shares = [
-            [UNKNOWN if item.targets is None else item.targets.get(g, 0.0) for g in self.groups]
-            for item in items
-        ]
-        losses += GROUP_WEIGHT * _known_losses(logits[:, classes:], torch.tensor(shares)).sum(dim=1)
-
-        wanted = torch.full(piece_logits.shape, UNKNOWN)
-        for row, (row_marks, pieces) in enumerate(zip(marks, by_word, strict=True)):
-            if row_marks:
-                # A word that any annotator marked counts as evidence; agreement only ranks it.
-                scores = [(0.75 + 0.25 * mark if mark else 0.0,) for mark in row_marks]
-                spread = [
-                    s for score, p in zip(scores, pieces, strict=True) for s in score * len(p)
-                ]
-                first = len(self.pieces.opening)
-                wanted[row, : len(self.pieces.sequence(pieces))] = 0
-                wanted[row, first : first + len(spread)] = torch.tensor(spread)
-        known = wanted.isfinite().sum(dim=1).clamp(min=1).to(device)
-        losses += WORD_WEIGHT * _known_losses(piece_logits, wanted).sum(dim=1) / known
-        weights = torch.tensor([item.weight for item in items], device=device)
-        return (losses * weights).sum() / batch.usual_size
+    def _lesson(self, batch: Batch) -> Lesson:
+        by_word = [self.pieces.of(item.words) for item in batch.items]
+        sequences = [self.pieces.sequence(pieces) for pieces in by_word]
+        marks = np.full((len(sequences), max(map(len, sequences))), UNKNOWN, dtype=np.float32)
+        first = len(self.pieces.opening)
+        for row, word_marks in enumerate(self._marks(batch)):
+            if word_marks:
+                spread = np.repeat(word_marks, list(map(len, by_word[row])))
+                marks[row, : len(sequences[row])] = 0
+                marks[row, first : first + len(spread)] = spread
+        return Lesson(batch.items, sequences, marks)
 
     def _marks(self, batch: Batch) -> list[Sequence[float] | None]:
         """The annotators' marks, or for a few posts that have none, the network's own reasons."""
         marks: list[Sequence[float] | None] = [item.marks for item in batch.items]
-        unmarked = [
-            (row, item)
+        rows = [
+            row
             for row, item in enumerate(batch.items)
             if item.marks is None and item.harm > 0.5 and len(item.words) <= LONGEST_PROBED_POST
-        ]
-        for row, item in unmarked[: batch.probes]:
+        ][: batch.probes]
+        if rows:
             self.network.eval()
-            marks[row] = deciding_words(
-                self.network, self.pieces, item.words, classes=len(self.labels)
-            )
+            posts = [batch.items[row].words for row in rows]
+            found = deciding_words(self.network, self.pieces, posts, classes=self.classes)
             self.network.train()
+            for row, words in zip(rows, found, strict=True):
+                marks[row] = words
         return marks
 
 
@@ -85,13 +105,7 @@ def vote_losses(
 ) -> torch.Tensor:
     """Each post's cross-entropy, where a vote is met by any class that it leaves open."""
     kinds = list(dict.fromkeys(vote for post in votes for vote in post))
-    closed = torch.tensor([[label not in vote for label in labels] for vote in kinds])
-    shares = torch.tensor([[float(post.get(vote, 0)) for vote in kinds] for post in votes])
-    left_open = logits.log_softmax(dim=1)[:, None].masked_fill(closed.to(logits.device), -torch.inf)
-    return -(shares.to(logits.device) * left_open.logsumexp(dim=2)).sum(dim=1)
-
-
-def _known_losses(logits: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-    wanted = wanted.to(logits.device)
-    losses = binary_cross_entropy_with_logits(logits, wanted.nan_to_num(), reduction="none")
-    return losses * wanted.isfinite()
+    closed = send([[label not in vote for label in labels] for vote in kinds], logits.device)
+    shares = send([[float(post.get(vote, 0)) for vote in kinds] for post in votes], logits.device)
+    left_open = logits.log_softmax(dim=1)[:, None].masked_fill(closed, -torch.inf)
+    return -(shares * left_open.logsumexp(dim=2)).sum(dim=1)

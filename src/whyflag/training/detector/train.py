@@ -1,155 +1,114 @@
-"""A whole training run, from labelled posts to a model folder."""
+"""Trains a network of any kind, exports it, and calibrates it."""
 
 import logging
-import shutil
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import torch
-from tokenizers import Tokenizer
 
-from whyflag.corpora.examples import LABELS, Example
-from whyflag.decision import NORMAL
+from whyflag.corpora.examples import Example, labels_of
 from whyflag.detector import Detector
-from whyflag.errors import InputError
+from whyflag.metrics.ranking import average_precision
 from whyflag.models import folder
 from whyflag.models.encoder import EncoderClassifier
-from whyflag.models.folder import Calibration, Manifest
+from whyflag.models.folder import MULTITASK, Calibration, Manifest
 from whyflag.models.pieces import Pieces
-from whyflag.text.lexicon import Lexicon
-from whyflag.training.detector.calibration import calibrate
+from whyflag.training.debias import Penalty
+from whyflag.training.detector.calibration import LEAST_POSTS, calibrate
 from whyflag.training.detector.card import write_card
-from whyflag.training.detector.data import TrainingData, build_lexicon
-from whyflag.training.detector.network import DetectorNetwork
-from whyflag.training.detector.objective import Objective
-from whyflag.training.detector.recipe import Recipe
+from whyflag.training.detector.data import TrainingData, cut_to_size
+from whyflag.training.detector.items import Item
+from whyflag.training.detector.losses import MajorityLosses, MultitaskLosses, TaughtLosses
+from whyflag.training.detector.objective import Objective, PostLosses
+from whyflag.training.detector.start import first_network, load_base, load_teacher
 from whyflag.training.detector.wordlists import WordLists
-from whyflag.training.encoder import build_encoder, load_encoder
-from whyflag.training.export import export, restore
+from whyflag.training.export import export
 from whyflag.training.loop import fit
+from whyflag.training.networks.base import Network
+from whyflag.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 EXPORT_SAMPLES = 400
+VALIDATION_BATCH = 64
 
 
-def train(
+def train_network(
     corpora: Mapping[str, Sequence[Example]],
     recipe: Recipe,
-    output: Path,
+    draft: Path,
     *,
+    name: str,
     forbidden: Iterable[str] = (),
-    overwrite: bool = False,
-) -> None:
-    """Train on `corpora` and write the model folder `output`, which appears whole or not at all.
-
-    An interrupted run goes on from its checkpoint when it is repeated.
-    """
-    output = output.resolve()
-    _refuse_to_destroy(output, overwrite=overwrite)
+) -> float:
+    """Fill the empty folder `draft`, with a checkpoint beside it. Gives the seconds of an epoch."""
     torch.manual_seed(recipe.schedule.seed)
-    corpora = _with_validation(corpora)
     examples = [e for corpus in corpora.values() for e in corpus if e.split == "train"]
+    labels = labels_of(examples)
     lists = WordLists.load(recipe.words) if recipe.words else WordLists()
-    labels = _labels(examples)
-    groups = {name: group.people[0] for name, group in lists.groups.items()}
-    if not groups:
-        groups = {name: name for name in sorted({t for e in examples for t in e.targets or ()})}
+    base = load_base(recipe.base, [example.text for example in examples], lists)
+    old = base.manifest
+    groups = _groups(examples, lists) | (old.groups if old else {})
+    if recipe.model != MULTITASK:
+        groups = {}
+    elif old and old.groups and not lists.groups:
+        corpora = _with_targets(corpora, Detector.load(recipe.base, shipped_rules=False))
 
-    texts = (example.text for example in examples)
-    if folder.is_model(recipe.base):
-        base = folder.find_model(recipe.base)
-        old = Manifest.load(base)
-        network = DetectorNetwork(
-            build_encoder(old.encoder), outputs=len(old.labels) + len(old.groups)
-        )
-        restore(network, base / folder.WEIGHTS)
-        groups = groups | old.groups
-        if old.groups and not lists.groups:
-            corpora = _with_targets(corpora, Detector.load(base))
-        network.take_over([*old.labels, *old.groups], [*labels, *groups])
-        tokenizer = Tokenizer.from_file(str(base / folder.TOKENIZER))
-        lexicon, scripts = Lexicon.load(base / folder.LEXICON), old.scripts
-        lexicon = lexicon.extended(build_lexicon(texts, (), lists))
-    else:
-        encoder, tokenizer = load_encoder(recipe.base)
-        network = DetectorNetwork(encoder, outputs=len(labels) + len(groups))
-        ids = tokenizer.get_vocab()
-        vocabulary = sorted(ids, key=ids.__getitem__)
-        lexicon, scripts = build_lexicon(texts, filter(str.isascii, vocabulary), lists), ()
-
-    data = TrainingData(corpora, recipe, lists, lexicon, forbidden=forbidden)
+    data = TrainingData(corpora, recipe, lists, base.lexicon, forbidden=forbidden)
     logger.info(
         f"training on {len(data.training):,} posts and validating on {len(data.validation):,}; "
         f"classes: {', '.join(labels)}"
     )
+    outputs = [*labels, *groups]
+    words = {word for item in data.training for word in item.parts}
+    network, tokenizer = first_network(base, recipe, outputs, words)
     digest = data.digest()
     manifest = Manifest(
-        name=recipe.name or f"{output.name} {digest[:8]}",
+        name=recipe.name or f"{name} {digest[:8]}",
         labels=labels,
         groups=groups,
-        scripts=tuple(dict.fromkeys(scripts + data.scripts())),
+        scripts=tuple(dict.fromkeys((old.scripts if old else ()) + data.scripts())),
         calibration=Calibration(),
-        encoder=network.encoder.config.to_diff_dict(),
+        encoder=network.shape,
+        network=recipe.model,
+        removed_terms=data.removed_terms,
     )
     pieces = Pieces(tokenizer, manifest.scripts)
-    workshop = output.with_name(f"{output.name}.unfinished")
-    workshop.mkdir(parents=True, exist_ok=True)  # an unwritable place should fail before training
-    fit(
+    penalty = Penalty.of(recipe.debias, data.terms, pieces, [item.words for item in data.training])
+    # The papers keep their best epoch. A handful of validation posts would choose by chance.
+    selects = recipe.model != MULTITASK and len(data.validation) >= 2 * LEAST_POSTS
+    seconds = fit(
         network,
         lambda epoch: data.batches(epoch, pieces),
-        Objective(network, pieces, labels, list(groups)),
+        Objective(network, pieces, len(labels), _losses(recipe, manifest, pieces), penalty),
         schedule=recipe.schedule,
-        checkpoint=workshop / "checkpoint.safetensors",
+        checkpoint=draft.with_suffix(".safetensors"),
         fingerprint=digest,
+        validate=partial(_ranking, network, pieces, labels, data.validation) if selects else None,
     )
 
     logger.info("exporting and calibrating")
-    draft = workshop / "model"
-    draft.mkdir(exist_ok=True)
     samples = Random(0).choices(data.training, k=EXPORT_SAMPLES)
     sequences = (pieces.sequence(pieces.of(item.words[:40])) for item in samples)
     export(network, draft / folder.WEIGHTS, samples=sequences, outputs=["post", "pieces"])
     tokenizer.save(str(draft / folder.TOKENIZER), pretty=False)
-    lexicon.save(draft / folder.LEXICON)
+    base.lexicon.save(draft / folder.LEXICON)
     manifest.save(draft)
-    calibration = calibrate(EncoderClassifier(draft), data.validation, recipe.corpora)
-    replace(manifest, calibration=calibration).save(draft)
-    card = write_card(Detector.load(draft), recipe, data.training, data.validation)
+    calibration, harm = calibrate(EncoderClassifier(draft), data.validation, recipe.corpora)
+    manifest = replace(manifest, calibration=calibration)
+    manifest.save(draft)
+    card = write_card(manifest, recipe, data.training, data.validation, harm)
     (draft / folder.CARD).write_text(card, encoding="utf-8")
-
-    if output.exists():
-        output.rename(workshop / "replaced")
-    draft.rename(output)
-    shutil.rmtree(workshop)
+    return seconds
 
 
-def _refuse_to_destroy(output: Path, *, overwrite: bool) -> None:
-    if not output.exists() or (output.is_dir() and not any(output.iterdir())):
-        return
-    parts = {folder.MANIFEST, folder.WEIGHTS, folder.TOKENIZER, folder.LEXICON, folder.CARD}
-    if not folder.is_model(output) or {path.name for path in output.iterdir()} - parts:
-        raise InputError(f"{output} holds more than a model; give a new folder")
-    if not overwrite:
-        raise InputError(f"{output} already holds a model; give a new folder, or --overwrite")
-
-
-def _with_validation(corpora: Mapping[str, Sequence[Example]]) -> Mapping[str, Sequence[Example]]:
-    """Where no corpus has validation posts, a tenth of the training posts become them."""
-    if any(example.split == "val" for corpus in corpora.values() for example in corpus):
-        return corpora
-    return {
-        name: [
-            replace(e, split="val")
-            if e.split == "train" and zlib.crc32(e.text.encode()) % 10 == 0
-            else e
-            for e in corpus
-        ]
-        for name, corpus in corpora.items()
-    }
+def _groups(examples: Iterable[Example], lists: WordLists) -> dict[str, str]:
+    listed = {name: group.people[0] for name, group in lists.groups.items()}
+    return listed or {name: name for name in sorted({t for e in examples for t in e.targets or ()})}
 
 
 def _with_targets(
@@ -165,12 +124,29 @@ def _with_targets(
     }
 
 
-def _labels(examples: Iterable[Example]) -> tuple[str, ...]:
-    found = {label for example in examples for vote in example.votes for label in vote}
-    if NORMAL not in found or len(found) < 2:
-        raise InputError(
-            f"the training posts have the classes {sorted(found)}; add posts so that there is "
-            "a harmless class and at least one other"
-        )
-    own = [label for label in LABELS[:-1] if label in found]
-    return (*own, *sorted(found - set(LABELS)), NORMAL)
+def _losses(recipe: Recipe, manifest: Manifest, pieces: Pieces) -> PostLosses:
+    if recipe.model != MULTITASK:
+        return MajorityLosses(manifest.labels, recipe.attention_weight)
+    own = MultitaskLosses(manifest.labels, list(manifest.groups))
+    if recipe.teacher is None:
+        return own
+    teacher = load_teacher(recipe.teacher, [*own.labels, *own.groups], pieces.tokenizer)
+    return TaughtLosses(own, teacher, recipe.teacher_weight)
+
+
+def _ranking(
+    network: Network, pieces: Pieces, labels: Sequence[str], items: Sequence[Item]
+) -> float:
+    """The mean average precision of the harmful classes, which needs no threshold."""
+    items = [
+        item for _, item in sorted((cut_to_size(i, pieces) for i in items), key=lambda p: p[0])
+    ]
+    sequences = [pieces.sequence(pieces.of(item.words)) for item in items]
+    starts = range(0, len(items), VALIDATION_BATCH)
+    logits = torch.cat([network.run(sequences[at : at + VALIDATION_BATCH])[0] for at in starts])
+    scores = logits.softmax(dim=1).cpu().numpy()
+    by_class = (
+        average_precision([label in item.majority for item in items], scores[:, at])
+        for at, label in enumerate(labels[:-1])
+    )
+    return float(np.mean(list(by_class)))

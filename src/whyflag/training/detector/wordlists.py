@@ -24,6 +24,7 @@ class WordLists:
     names: frozenset[str] = frozenset()
     readings: dict[str, str] = field(default_factory=dict)
     groups: dict[str, Group] = field(default_factory=dict)
+    alike: dict[str, Sequence[str]] = field(default_factory=dict)  # terms that fit the same places
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -35,6 +36,7 @@ class WordLists:
             names=frozenset(lists["names"].split()),
             readings=lists["readings"],
             groups={name: Group(**terms) for name, terms in lists["groups"].items()},
+            alike=lists.get("alike", {}),
         )
 
     @cached_property
@@ -55,6 +57,10 @@ class WordLists:
                 *map(plural, group.slurs),
             )
         }
+
+    @cached_property
+    def alike_to(self) -> dict[str, Sequence[str]]:
+        return {term: terms for terms in self.alike.values() for term in terms}
 
     def groups_named(self, words: Iterable[str]) -> set[str]:
         return {self.group_of[word] for word in words if word in self.group_of}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from whyflag.errors import InputError
-from whyflag.training.loop import Schedule
+from whyflag.training.schedule import Schedule
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""The network: an encoder whose word scores also weigh the words' votes for a class."""
+"""whyflag's own network: an encoder whose word scores also weigh the words' votes for a class."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,13 @@ import torch
 from torch import nn
 from transformers import PreTrainedModel
 
+from whyflag.training.networks.base import Logits, TransformerNetwork
 
-class DetectorNetwork(nn.Module):
+
+class MultitaskNetwork(TransformerNetwork):
     def __init__(self, encoder: PreTrainedModel, *, outputs: int) -> None:
         """`outputs` counts the classes and the groups."""
-        super().__init__()
-        self.encoder = encoder
+        super().__init__(encoder)
         self.word_head = nn.Linear(encoder.config.hidden_size, 1)
         # Few words are evidence, so start from long odds.
         nn.init.constant_(self.word_head.bias, -2.0)
@@ -19,27 +20,16 @@ class DetectorNetwork(nn.Module):
 
     def forward(
         self, input_ids: torch.Tensor, attention_mask: torch.Tensor | None = None
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Logits for the classes followed by the groups, and a logit for each piece."""
+    ) -> Logits:
         states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         with torch.autocast(states.device.type, enabled=False):
-            states = states.float()
+            states = states.to(self.word_head.weight.dtype)
             piece_logits = self.word_head(states).squeeze(-1)
             visible = piece_logits
             if attention_mask is not None:
                 visible = piece_logits.masked_fill(attention_mask == 0, -torch.inf)
             weights = visible.softmax(dim=-1).unsqueeze(1)
             return (weights @ self.post_head(states)).squeeze(1), piece_logits
-
-    def run(self, sequences: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
-        """`forward` on sequences of any lengths."""
-        device, padding = self.word_head.weight.device, self.encoder.config.pad_token_id or 0
-        lengths = torch.tensor([len(sequence) for sequence in sequences])
-        width = int(lengths.max())
-        input_ids = torch.tensor([[*s, *[padding] * (width - len(s))] for s in sequences])
-        mask = torch.arange(width) < lengths[:, None]
-        outputs: tuple[torch.Tensor, torch.Tensor] = self(input_ids.to(device), mask.to(device))
-        return outputs
 
     def take_over(self, old_names: Sequence[str], new_names: Sequence[str]) -> None:
         """Give the post head new outputs, starting each from its namesake among the old ones.
