@@ -200,7 +200,10 @@ class Detector:
 def is_rule_file(model: str | Path) -> bool:
     """Whether MODEL names rules, which then decide alone."""
     path = Path(model)
-    return model != DEFAULT and not path.is_dir() and (path.is_file() or path.suffix == ".toml")
+    try:
+        return model != DEFAULT and not path.is_dir() and (path.is_file() or path.suffix == ".toml")
+    except OSError:  # a path that cannot be looked at, which `load_model` reports
+        return False
 
 
 def _finder(files: Sequence[str | Path], threads: int | None) -> "RuleFinder":

@@ -5,6 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from io import BytesIO
+from itertools import combinations
 
 import pyarrow.parquet as pq
 import pytest
@@ -280,6 +281,32 @@ def test_too_many_words_cost_one_row_or_a_citation(detector, write, tmp_path, mo
     refused, decided = detector(flag("pest", "rat")).check_each([wordy, run])
     assert "limit of 20 words" in str(refused)
     assert decided.rules == ["pest"]
-    write(flag("pest", "rat"), name="refugee.toml")
+    write(flag("pest", "(r / rat :nsubj refugee)"), name="refugee.toml")
     citing = Detector(StandIn(), shipped=ShippedRules(tmp_path))
     assert citing.check(wordy) == StandIn().on(Post(wordy))
+
+
+def test_shipped_rules_are_cited_just_where_the_matcher_finds_them(write, tmp_path):
+    rules = [
+        flag("word", "rat"),
+        flag("doubtful-lemma", "see"),
+        flag("form", "(w / .* form=rats)"),
+        flag("both", "(w / rat form=pigs)"),
+        flag("regex", "ref.*"),
+        flag("edge", "(r / rat :compound lab)"),
+        flag("excepted", "rat", unless="not"),
+        flag("two", ["pig", "idiot"]),
+        flag("any", ".*"),
+    ]
+    finder = RuleFinder.load([write(*rules, name="refugee.toml")], unmask=False)
+    citing = Detector(StandIn(), shipped=ShippedRules(tmp_path))
+    parts = ["", "Lab RATS.", "I saw it.", "The saw is sharp.", "They aren't pigs.", "A #rat."]
+    posts = [Post(f"Refugees, idiot. {a} {b}") for a, b in combinations(parts, 2)]
+    found = finder.find(posts, contested=[False] * len(posts))
+    expected = [[hit.rule.name for hit in findings.flags] for findings in found]
+    assert [decision.rules for decision in citing.check_many(posts)] == expected
+    # Alone, a rule on one word is settled without the matcher.
+    for rule in rules[:5]:
+        write(rule, name="refugee.toml")
+        alone = Detector(StandIn(), shipped=ShippedRules(tmp_path)).check_many(posts)
+        assert [bool(d.rules) for d in alone] == [rule["name"] in names for names in expected]

@@ -46,9 +46,9 @@ class HubClassifier:
     threshold = 0.5
     own_methods: tuple[OwnMethod, ...] = ("attention",)
 
-    def __init__(self, folder: Path, *, name: str = "", threads: int | None = None) -> None:
+    def __init__(self, folder: Path, name: str, *, threads: int | None = None) -> None:
         self.folder = folder
-        self.name = name or folder.resolve().name
+        self.name = name
         if threads:
             torch.set_num_threads(threads)
         self.network, self.tokenizer = _open(folder, self.name)

@@ -38,7 +38,8 @@ def _cached(name: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    tokenizer = any(file.name.startswith(("tokenizer", "vocab")) for file in folder.iterdir())
+    # An interrupted download may have left some of the files.
+    tokenizer = any(any(folder.glob(file)) for file in ("tokenizer.json", "vocab.*", "*.model"))
     return folder if tokenizer and _has_weights(folder) else None
 
 

@@ -51,20 +51,25 @@ LOADERS: dict[str, Callable[[Path, int | None], Model]] = {
 
 def load_model(model: str | Path = DEFAULT, *, threads: int | None = None) -> Model:
     """`threads` bounds the cores that one call of the model uses."""
-    if is_model(model):
-        folder = find_model(model)
+    folder = model_folder(model)
+    if is_model(folder):
         return LOADERS[read_manifest(folder, LOADERS)["kind"]](folder, threads)
-    source = _hub_source(model)
-    folder = find_files(source)
     # Importing torch takes seconds, so whatever can be refused without it has been by now.
     from whyflag.models.hub import HubClassifier
 
-    return HubClassifier(folder, name=source if isinstance(source, str) else "", threads=threads)
+    name = folder.resolve().name if folder == Path(model) else str(model).removeprefix(HUB_PREFIX)
+    return HubClassifier(folder, name, threads=threads)
 
 
 def model_folder(model: str | Path) -> Path:
     """Where a model's files are. Those of a hub model are fetched if the cache lacks them."""
-    return find_model(model) if is_model(model) else find_files(_hub_source(model))
+    try:
+        if is_model(model):
+            return find_model(model)
+        source = Path(model) if (Path(model) / HUB_CONFIG).is_file() else _hub_name(model)
+    except OSError as error:
+        raise ModelError(f"{str(model)!r} is no model: {error.strerror}") from error
+    return find_files(source)
 
 
 def copy_model(model: str | Path, destination: Path) -> None:
@@ -77,10 +82,6 @@ def copy_model(model: str | Path, destination: Path) -> None:
     destination.mkdir(parents=True)
     for path in files:
         (shutil.copytree if path.is_dir() else shutil.copyfile)(path, destination / path.name)
-
-
-def _hub_source(model: str | Path) -> str | Path:
-    return Path(model) if (Path(model) / HUB_CONFIG).is_file() else _hub_name(model)
 
 
 def _hub_name(model: str | Path) -> str:

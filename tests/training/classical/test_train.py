@@ -54,7 +54,7 @@ def test_features_are_the_presence_of_word_pieces(tmp_path):
     texts = {"Unkindly, a RAT! I rat.": HATE, "слово 猫": HARMLESS}
     train_classical([Example(text, {vote: 1.0}) for text, vote in texts.items()], tmp_path)
     model = load_model(tmp_path)
-    assert model.features.vocabulary == ["dly", "kin", "rat", "un", "слово", "猫"]
+    assert model.features.vocabulary == ["kind", "ly", "rat", "un", "слово", "猫"]
     once, often = model.predict_proba(["rat", "rat, RAT rat"]).tolist()
     assert once == often
 
