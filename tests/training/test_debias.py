@@ -105,7 +105,7 @@ def test_the_penaltys_gradient_equals_finite_differences(pieces, kind):
 
 def test_a_multilingual_encoder_unlearns_a_german_term(tmp_path):
     subjects = ["Türken", "Nachbarn", "Lehrer", "Die Gäste", "Alle Kinder", ""]
-    places = list(product(["hier", "dort", "", "hier und dort"], ["heute", "oft", "", "gar so oft"]))
+    places = list(product(["hier", "dort", "", "hier und dort"], ["heute", "oft", "", "sehr oft"]))
     # The group is named only in abuse, so a plain model learns that its name is abuse.
     examples = [
         Example(f"{who} sind {when} {where} {what}", {vote: 1})

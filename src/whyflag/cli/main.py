@@ -8,11 +8,17 @@ from typing import Annotated
 import typer
 
 from whyflag import __version__
-from whyflag.cli import data, learning, rules
+from whyflag.cli import data, eraser, learning, rules
+from whyflag.cli.audit import audit, terms
 from whyflag.cli.check import check
+from whyflag.cli.evaluate import evaluate
+from whyflag.cli.explain import explain, train_sampler
 from whyflag.cli.parse import parse, train_parser
+from whyflag.cli.reproduce import reproduce
 from whyflag.cli.scan import scan
+from whyflag.cli.serve import serve
 from whyflag.cli.train import train
+from whyflag.cli.workbench import workbench
 from whyflag.errors import WhyflagError
 from whyflag.report.controls import show_controls
 
@@ -23,14 +29,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(check)
-app.command()(scan)
-app.command()(train)
-app.command()(parse)
-app.command()(train_parser)
+for command in (
+    *(check, scan, serve, workbench),
+    *(explain, evaluate, audit, terms, reproduce),
+    *(train, parse, train_parser, train_sampler),
+):
+    app.command()(command)
 rules.app.add_typer(learning.app)
 app.add_typer(rules.app, name="rules")
 app.add_typer(data.app, name="data")
+app.add_typer(eraser.app, name="eraser")
 
 
 def _show_version(asked: bool) -> None:

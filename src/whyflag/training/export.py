@@ -111,7 +111,8 @@ def export(
         elif isinstance(layer, nn.LSTM | nn.GRU):
             network.set_submodule(name, OnnxRecurrent(layer))
 
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for talkative in ("torch.onnx", "onnxscript"):
+        logging.getLogger(talkative).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network.eval(),

@@ -20,7 +20,7 @@ Vectors = dict[str, torch.Tensor]
 
 
 def read_glove(path: Path, words: Collection[str]) -> Vectors:
-    """The vectors of `words`. A line is a word and its numbers; a word2vec header is passed over."""
+    """The vectors of `words`. A line is a word and its numbers; word2vec's header is skipped."""
     exact: Vectors = {}
     other_case: Vectors = {}
     width = 0

@@ -13,10 +13,10 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from whyflag.errors import InputError
 from whyflag.syntax.parser import UDParser
 from whyflag.text.post import Post
-from whyflag.training.loop import Schedule
 from whyflag.training.parser.passages import Passages
 from whyflag.training.parser.recipe import Recipe, read_recipe
 from whyflag.training.parser.train import train_parser
+from whyflag.training.schedule import Schedule
 
 NOUNS, VERBS = ["cats", "dogs", "mice", "birds"], ["see", "like", "chase"]
 
