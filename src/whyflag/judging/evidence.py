@@ -74,8 +74,10 @@ def _strongest(text: str, words: list[Span], scores: Floats) -> list[Evidence]:
     if scores[ranked[0]] <= 0:
         scores = np.eye(1, len(words), ranked[0])[0]
     shares = (scores / scores[ranked[0]]).tolist()
+    shown = (
+        (words[at], shares[at]) for at in sorted(ranked) if shares[at] >= LEAST_SHARE_OF_STRONGEST
+    )
     return [
-        Evidence(*words[at], text[slice(*words[at])], round(shares[at], SCORE_DIGITS))
-        for at in sorted(ranked)
-        if shares[at] >= LEAST_SHARE_OF_STRONGEST
+        Evidence(start, end, text[start:end], round(share, SCORE_DIGITS))
+        for (start, end), share in shown
     ]

@@ -133,7 +133,7 @@ class RandomForest(ClassicalModel):
 
     def _probabilities(self, posts: Sequence[list[int]]) -> Floats:
         leaves = (list(self._stops(present))[-1] for present in posts)
-        return np.array([self._shares[each].sum(axis=0) for each in leaves]) / len(self._roots)
+        return np.array([self._shares[each].sum(axis=0) / len(self._roots) for each in leaves])
 
     def _weights_for(self, label: int, present: list[int]) -> Mapping[int, float]:
         """How far the class's share rises, over all trees, at the nodes that find a feature."""

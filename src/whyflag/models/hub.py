@@ -184,7 +184,7 @@ class HubClassifier:
 def _open(folder: Path, name: str) -> tuple[Any, Any]:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    safely = {"local_files_only": True, "trust_remote_code": False}
+    safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         network, report = AutoModelForSequenceClassification.from_pretrained(
             folder,
