@@ -207,3 +207,11 @@ def test_a_folder_in_erasers_layout_is_a_corpus(tmp_path):
 def test_a_file_may_be_partly_labelled(tmp_path, content, labels):
     (tmp_path / "posts.csv").write_text(content)
     assert [each.label for each in read_corpus(tmp_path / "posts.csv", unlabelled=True)] == labels
+
+
+def test_labels_and_rationales_are_matched_as_people_type_them(tmp_path):
+    rows = ["utter\xa0fool,Ordinär,utter fool", "b,ordina\u0308r.,", "c,ok,"]
+    (tmp_path / "posts.csv").write_text("\n".join(["text,label,rationale", *rows]), "utf-8")
+    posts = read_corpus(tmp_path / "posts.csv")
+    assert [each.label for each in posts] == ["Ordinär", "Ordinär", "normal"]
+    assert posts[0].rationale == {Span(0, 10): 1}

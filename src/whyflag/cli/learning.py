@@ -8,18 +8,7 @@ from typing import Annotated
 
 import typer
 
-from whyflag.cli.options import (
-    Corpus,
-    IdColumn,
-    Json,
-    LabelColumn,
-    NormalLabel,
-    Purity,
-    Strict,
-    Target,
-    TextColumn,
-    Voting,
-)
+from whyflag.cli.options import Corpus, CorpusOptions, Json, takes_corpus_options
 from whyflag.cli.rules import (
     Case,
     Overwrite,
@@ -38,39 +27,26 @@ _SPLIT_HELP = "train, val, test or all. By default all of a file, and val of a p
 
 
 @app.command()
+@takes_corpus_options
 def stats(
     rules: Rules,
     corpus: Corpus,
     split: Annotated[str | None, typer.Option(metavar="S", help=_SPLIT_HELP)] = None,
-    target: Target = None,
-    voting: Voting = "majority",
-    purity: Purity = "all",
-    strict: Strict = False,
     case_sensitive: Case = False,
     as_json: Json = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    label_column: LabelColumn = None,
-    normal_label: NormalLabel = None,
     parser: ParserName = "default",
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Give each rule's precision and recall, and the posts that no other rule catches."""
-    from whyflag.corpora.corpus import in_split, is_public, read_corpus
-    from whyflag.corpora.public.hatexplain_groups import GroupTask
+    from whyflag.corpora.corpus import in_split, is_public
     from whyflag.rules import match_rules
     from whyflag.rules.display import format_scores
     from whyflag.rules.gold import index_posts, labels_for
     from whyflag.rules.stats import score_labels, score_rules
 
     rule_set = load(rules, case_sensitive)
-    posts = read_corpus(
-        corpus,
-        task=GroupTask(target=target, voting=voting, purity=purity, strict=strict),
-        text_column=text_column,
-        id_column=id_column,
-        label_column=label_column,
-        normal_label=normal_label,
-    )
+    posts = reading.posts(corpus)
     split = split or ("val" if is_public(corpus) else "all")
     parses = parser_for({rules: rule_set}, parser, cached=True)
     gold = index_posts(in_split(posts, split), parser=parses)
@@ -87,6 +63,7 @@ def stats(
 
 
 @app.command()
+@takes_corpus_options
 def learn(
     corpus: Corpus,
     output: Annotated[
@@ -108,18 +85,12 @@ def learn(
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Deals the folds for cross-validation.")] = 0,
     overwrite: Overwrite = False,
-    target: Target = None,
-    voting: Voting = "majority",
-    purity: Purity = "all",
-    strict: Strict = False,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    normal_label: NormalLabel = None,
     parser: ParserName = "default",
+    *,
+    reading: CorpusOptions,
 ) -> None:
     """Learn rules from the training posts, and score them on the validation posts."""
-    from whyflag.corpora.corpus import in_split, read_corpus
-    from whyflag.corpora.public.hatexplain_groups import GroupTask
+    from whyflag.corpora.corpus import in_split
     from whyflag.rules import match_rules, save_rules
     from whyflag.rules.display import format_scores
     from whyflag.rules.gold import index_posts
@@ -130,13 +101,7 @@ def learn(
     check_output(output, overwrite)
     base = WORD_LIST if words_only else Settings(nodes=nodes)
     settings = replace(base, max_rules=max_rules, precision=precision, seed=seed)
-    posts = read_corpus(
-        corpus,
-        task=GroupTask(target=target, voting=voting, purity=purity, strict=strict),
-        text_column=text_column,
-        label_column=label_column,
-        normal_label=normal_label,
-    )
+    posts = reading.posts(corpus)
     cached = NamedParser(parser, cached=True)
     train, val = (index_posts(in_split(posts, part), parser=cached) for part in ("train", "val"))
     try:

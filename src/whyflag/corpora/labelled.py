@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -108,7 +109,8 @@ def _tidy(label: str) -> str:
 
 
 def _key(label: str) -> str:
-    return _tidy(label).casefold()
+    key = _tidy(unicodedata.normalize("NFKC", label)).casefold()
+    return key.rstrip(".") or key
 
 
 def _harmless_classes(path: str | Path, classes: Collection[str], named: str | None) -> set[str]:
@@ -146,7 +148,8 @@ def _example(row: Row, label: str) -> Example:
         targets = dict.fromkeys(_items(extras["targets"].casefold(), ",;|"), 1.0)
     rationale: dict[Span, float] = {}
     for phrase in _items(extras.get("rationale", ""), ";|"):
-        places = list(re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE))
+        words = r"\s+".join(map(re.escape, phrase.split()))
+        places = list(re.finditer(rf"(?<!\w){words}(?!\w)", text, re.IGNORECASE))
         if not places:
             logger.warning(f"{row.place}: the rationale {phrase!r} is not in the post")
         rationale |= {Span(*place.span()): 1.0 for place in places}
@@ -159,4 +162,4 @@ def _items(cell: str, separators: str) -> list[str]:
         with suppress(ValueError, RecursionError):
             return [item for value in json.loads(cell) if (item := as_text(value).strip())]
         cell, separators = cell[1:-1], ","
-    return [item for part in re.split(f"[{separators}]", cell) if (item := part.strip(" \t\"'"))]
+    return [item for part in re.split(f"[{separators}]", cell) if (item := part.strip().strip(" \t\"'"))]

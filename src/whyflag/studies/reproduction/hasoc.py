@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
+from typing import Literal
 
 from whyflag.corpora.corpus import read_corpus, read_examples
 from whyflag.corpora.examples import Example
@@ -103,7 +104,9 @@ def _learn_rules(
     return {"posts": len(examples), "rules": len(rules.rules)}
 
 
-def _join(workspace: Workspace, name: str, *, method: str, seed: int, quick: bool) -> Json:
+def _join(
+    workspace: Workspace, name: str, *, method: Literal["union", "vote"], seed: int, quick: bool
+) -> Json:
     from whyflag.training.classical.ensemble import write_ensemble
 
     base, rules = workspace.model(_BERT), [workspace.model(_RULES) / _RULE_FILE]
