@@ -24,7 +24,7 @@ def test_a_file_with_other_classes_and_neither_splits_nor_rationales():
     result = json.loads(run("default posts.csv --json"))
     assert (result["split"], result["classification"]["macro_f1"]) == ("all", 1)
     assert result["plausibility"] is None and result["faithfulness"]["comprehensiveness"] > 0.5
-    assert result["notes"] == ["The system's hate and offensive count as HOF."]
+    assert result["notes"] == ["The system's 'hate' and 'offensive' count as 'HOF'."]
 
 
 def test_systems_side_by_side_in_every_format():

@@ -219,7 +219,7 @@ def _records(path: Path, kind: type[AnyRecord]) -> Iterator[AnyRecord]:
             ) from None
         except (ValueError, RecursionError):
             raise InputError(
-                f"{path}, line {number}: this is not JSON; write one whole JSON object a line"
+                f"{path}, line {number}: this is no whole JSON object; write one on each line"
             ) from None
 
 

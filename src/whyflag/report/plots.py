@@ -101,8 +101,10 @@ def _short(name: str) -> str:
 
 def _padded(values: Iterable[float]) -> list[float]:
     known = list(values) or [0.0]
-    room = max(0.04 * (max(known) - min(known)), 0.01)
-    return [min(known) - room, max(known) + room]
+    low, high = min(known), max(known)
+    room = max(0.04 * (high - low), 0.01)
+    # Shares get no axis below 0 or above 1.
+    return [max(low - room, 0) if low >= 0 else low, min(high + room, 1) if high <= 1 else high]
 
 
 def _place_names(points: Sequence[tuple[str, float, float]]) -> list[tuple[str, float, float]]:

@@ -54,7 +54,7 @@ def test_the_pairing_is_said_unless_it_goes_without_saying():
     three = ["hate", "offensive", "normal"]
     assert match_classes(three, three).describe() is None
     said = match_classes(three, ["HOF", "normal"]).describe()
-    assert said == "The system's hate and offensive count as HOF."
+    assert said == "The system's 'hate' and 'offensive' count as 'HOF'."
 
 
 def test_scores_add_up_except_where_classes_overlap():

@@ -78,6 +78,11 @@ def test_a_missing_prediction_marks_nothing(folder, caplog):
     assert "1 of 2 annotations have no prediction" in caplog.text
 
 
+def test_a_class_spelled_otherwise_than_in_the_gold_is_pointed_out(folder, caplog):
+    score(folder, hard("a", classification="Rude "), hard("b", classification="rude"))
+    assert "'Rude ' is not the gold's 'rude'" in caplog.text
+
+
 def test_sentence_scores(folder):
     given = (
         soft("a", soft_sentence_predictions=[0.1, 0.8]),
@@ -98,7 +103,7 @@ def test_sentence_scores(folder):
         (hard("a") | {"annotation_id": "c"}, "no annotation 'c'"),
         (hard("../test.jsonl") | {"annotation_id": "a"}, "no document '../test.jsonl'"),
         (soft("a", soft_rationale_predictions=[1]), "has 1 scores, and the document 'a' has 5"),
-        ("{", "line 1: this is not JSON"),
+        ("{", "line 1: this is no whole JSON object"),
     ],
 )
 def test_faulty_predictions_are_named(folder, first, message):

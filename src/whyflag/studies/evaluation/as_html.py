@@ -14,7 +14,14 @@ from whyflag.report.page import render
 from whyflag.report.plots import COLOURS, Point, scatter
 from whyflag.studies.evaluation.outcome import Outcome
 from whyflag.studies.evaluation.study import Evaluation
-from whyflag.studies.evaluation.tables import bias_by_group, heading, notes, tables, terms
+from whyflag.studies.evaluation.tables import (
+    bias_by_group,
+    comparable,
+    heading,
+    notes,
+    tables,
+    terms,
+)
 from whyflag.text.post import Span
 
 # These keep the page quick to open, whatever the corpus.
@@ -62,6 +69,7 @@ def to_html(evaluation: Evaluation) -> str:
         mistakes=mistakes,
         wrong=len(wrong),
         firsts=sorted(set(map(evaluation.runs.index, evaluation.runs))),
+        has_best=len(evaluation.results) > 1 and comparable(evaluation),
         kinds=KINDS,
         colours=COLOURS,
     )

@@ -48,7 +48,7 @@ class ClassMatch:
                 given = [name for name, to in names.items() if to == scored]
                 if given and list(map(_key, given)) != [_key(scored)]:
                     verb = "count" if given[1:] else "counts"
-                    parts.append(f"{owner} {_listed(given)} {verb} as {scored}")
+                    parts.append(f"{owner} {_listed(given)} {verb} as {scored!r}")
         if never := [name for name in self.classes[:-1] if name not in self.system.values()]:
             parts.append(f"the system never gives {_listed(never)}")
         if absent := [name for name in self.classes[:-1] if name not in self.corpus.values()]:
@@ -110,4 +110,5 @@ def _key(name: str) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    *others, last = map(repr, names)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -171,6 +171,10 @@ def _classification(
 ) -> dict[str, Any]:
     truth = [gold[each.annotation_id].classification for each in given]
     report = classification_report(truth, [each.classification or "" for each in given])
+    spellings = {label.strip().casefold(): label for label in truth}
+    for label in sorted({each.classification or "" for each in given} - set(truth)):
+        if meant := spellings.get(label.strip().casefold()):
+            logger.warning(f"The class {label!r} is not the gold's {meant!r}, and counts as wrong.")
     shares = sorted(set(shares)) if _all_have(given, "thresholded_scores") else []
     scores = {"accuracy": report["accuracy"], "prf": report, "aopc_thresholds": shares or None}
     for name in ("comprehensiveness", "sufficiency"):

@@ -105,9 +105,13 @@ def terms(evaluation: Evaluation) -> list[str]:
         said.append(f"Ranges are 95 % intervals from {settings.resamples:,} bootstrap samples.")
     if settings.explain and not any(each["plausibility"] for each in evaluation.results):
         said.append("No harmful post has a rationale, so there is no plausibility to report.")
-    if len({tuple(run.gold) for run in evaluation.runs}) > 1:
+    if not comparable(evaluation):
         said.append("The systems are scored on different classes, so compare them with care.")
     return said
+
+
+def comparable(evaluation: Evaluation) -> bool:
+    return len({tuple(run.gold) for run in evaluation.runs}) == 1
 
 
 def notes(evaluation: Evaluation) -> list[tuple[str, str]]:
@@ -153,7 +157,7 @@ def tables(evaluation: Evaluation) -> list[Table]:
         _table("Faithfulness", "all harmful posts", _FAITHFULNESS, faithful),
         _table("Faithfulness", "true positives only", _FAITHFULNESS, _caught(faithful)),
     ]
-    return [table for table in found if table.rows]
+    return [table if comparable(evaluation) else _no_best(table) for table in found if table.rows]
 
 
 def bias_by_group(evaluation: Evaluation) -> list[Table]:
@@ -165,6 +169,11 @@ def bias_by_group(evaluation: Evaluation) -> list[Table]:
         for r in models.values()
         if (groups := r["bias"]["groups"])
     ]
+
+
+def _no_best(table: Table) -> Table:
+    rows = (row._replace(cells=[c._replace(best=False) for c in row.cells]) for row in table.rows)
+    return table._replace(rows=list(rows))
 
 
 def _each_way(sources: Iterable[Source]) -> Iterator[Source]:
