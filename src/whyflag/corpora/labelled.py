@@ -162,4 +162,5 @@ def _items(cell: str, separators: str) -> list[str]:
         with suppress(ValueError, RecursionError):
             return [item for value in json.loads(cell) if (item := as_text(value).strip())]
         cell, separators = cell[1:-1], ","
-    return [item for part in re.split(f"[{separators}]", cell) if (item := part.strip().strip(" \t\"'"))]
+    parts = map(str.strip, re.split(f"[{separators}]", cell))
+    return [item for part in parts if (item := part.strip(" \t\"'"))]
