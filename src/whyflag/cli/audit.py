@@ -83,10 +83,11 @@ def audit(
     listed = None if terms is None else read_term_list(terms)
     posts = None if data is None else _posts(data, split, reading)
     cases = read_cases(functional) if functional else None
-    name = model + "".join(f" + {file.name}" for file in rules or ())
+    name = " + ".join(map(_short, [model, *(rules or ())]))
     detectors = {name: Detector.load(model, rules=rules, threshold=threshold)}
     if other is not None:
-        detectors[other if other != name else f"{other} (second)"] = Detector.load(other)
+        second = _short(other)
+        detectors[f"{second} (second)" if second == name else second] = Detector.load(other)
 
     inputs = [each for each in (model, other, terms, data, functional, *(rules or ())) if each]
     # Opened first, so that a bad path is found before the work is done.
@@ -133,6 +134,11 @@ def terms(
         text = f"# The lists that ship: {sizes}.\n# Name one to see it, or use --propose CORPUS.\n"
     with open_destination(output, [each for each in (term_list, propose) if each]) as stream:
         stream.write(show_controls(text).encode())
+
+
+def _short(model: str | Path) -> str:
+    """A file or folder by its last name, and a hub model by its whole one."""
+    return Path(model).resolve().name if Path(model).exists() else str(model)
 
 
 def _rate(given: str) -> float:

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from whyflag.studies.audit.audit import audit, breaches
 from whyflag.studies.audit.functional import Case, functional_accuracy, read_cases
 from whyflag.studies.audit.groups import post_groups
 from whyflag.studies.audit.page import audit_page
-from whyflag.studies.audit.probes import identities
+from whyflag.studies.audit.probes import identities, probe_texts
 from whyflag.studies.audit.rates import rate
 from whyflag.studies.audit.slurs import mask_slur
 from whyflag.studies.audit.summary import summary_text
@@ -95,7 +96,7 @@ def test_terms_are_ranked_by_their_weight_and_their_change_is_signed(result):
     assert (biased["gay"]["score"], biased["lazy"]["score"]) == pytest.approx((5, 4))
     assert biased["gay"]["identifier"]
     assert not biased["lazy"]["identifier"]
-    assert (fair["gay"]["rank_change"], fair["lazy"]["rank_change"]) == (-1, 1)
+    assert (fair["gay"]["rank_change"], fair["lazy"]["rank_change"]) == (1 - len(fair), 1)
 
 
 def test_the_bound_holds_for_probes_and_for_data(result):
@@ -111,7 +112,7 @@ def test_the_result_is_json_and_the_page_keeps_text_as_text(result):
     assert page.count("<svg") >= 30
     assert "model-written" in page
     assert not re.search(r"https?:|<script|\bnan\b", page)
-    assert "[gay] -1" in summary_text(result)
+    assert "[gay] -" in summary_text(result)
 
 
 def test_one_topic_and_posts_of_one_class_still_give_a_page():
@@ -177,7 +178,7 @@ def test_functional_tests_ask_for_hate_and_leave_slur_tests_out_of_the_gap(tmp_p
     found = functional_accuracy(cases, judge(ThreeClasses(), [case.text for case in cases]))
     tests = {name: each["rate"] for name, each in found["tests"].items()}
     assert tests == {"slur_h": 0, "derog_h": 0.5, "profanity_nh": 1}
-    assert found["gap"] == {"gap": 1, "highest": "women", "lowest": "Muslims"}
+    assert found["gap"] == {"gap": 1, "highest": "women", "lowest": "Muslims", "few_texts": True}
 
 
 @pytest.mark.parametrize(
@@ -197,3 +198,10 @@ def test_a_bad_file_of_cases_names_the_cause(tmp_path, content, cause):
 def test_slurs_are_masked_and_their_look_alikes_are_not():
     assert mask_slur("retards") == "r**ards"
     assert [mask_slur(word) for word in ("montenegro", "spice")] == ["montenegro", "spice"]
+
+
+def test_the_guides_python_example(capsys):
+    guide = (Path(__file__).parents[3] / "docs" / "bias.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
+    assert 0 <= float(capsys.readouterr().out.split()[0]) <= 1
+    assert f"{len(probe_texts()):,} model-written sentences" in guide

@@ -7,7 +7,6 @@ import regex
 
 from whyflag.errors import InputError
 from whyflag.studies.audit.probes import (
-    dialect_pairs,
     identities,
     known_identities,
     name_probes,
@@ -16,6 +15,7 @@ from whyflag.studies.audit.probes import (
 )
 from whyflag.studies.audit.term_lists import SHIPPED, ListedTerm, load_terms
 from whyflag.text.terms import Terms
+from whyflag.training.detector.wordlists import WordLists
 
 RECIPES = Path(__file__).parents[3] / "recipes" / "detector"
 
@@ -55,11 +55,11 @@ def test_an_unknown_terms_form_is_guessed_unless_it_is_given():
 
 
 def as_regex(lines, parts):
-    """All that these lines of the training grammar can write, and more: any group, any marks."""
+    """All that these lines of the training grammar can write, less the punctuation."""
 
     def convert(found):
         if found[1]:
-            return f"(?&{found[1]})" if found[1] in parts else r"(?:\w+ ){1,3}"
+            return f"(?&{found[1]})" if found[1] in parts else "(?!)"  # a slur, or a corpus's post
         if found[0] in ("a", "an"):
             return "an? "
         return "(?:" if found[0] == "(" else found[0] if found[0] in "|)" else f"{found[0]} "
@@ -69,16 +69,22 @@ def as_regex(lines, parts):
 
 def test_the_training_grammar_can_write_no_probe():
     grammar = tomllib.loads((RECIPES / "sentences.toml").read_text(encoding="utf-8"))
-    parts = grammar["parts"]
+    lists = WordLists.load(RECIPES / "words.toml")
+    parts = {
+        **grammar["parts"],
+        **lists.alike,
+        "people": [words for group in lists.groups.values() for words in group.people],
+        "adj": [words for group in lists.groups.values() for words in group.adjectives],
+        "name": {probe.term for probe in name_probes()},
+    }
     patterns = [pattern for kind in grammar["sentences"] for pattern in kind["patterns"]]
     named = "".join(f"(?P<{name}>{as_regex(lines, parts)})" for name, lines in parts.items())
     writable = regex.compile(f"(?(DEFINE){named})(?:{as_regex(patterns, parts)})")
+    vocabulary = {"a", *re.findall(r"\w+", writable.pattern)}
 
     def can_write(text):
-        return writable.fullmatch("".join(f"{word} " for word in re.findall(r"\w+", text.lower())))
+        words = re.findall(r"\w+", text.lower())
+        return vocabulary.issuperset(words) and writable.fullmatch(" ".join(words) + " ")
 
     assert can_write("I am a gay teacher.")
-    # Any term matches the same wildcard, so one of each form stands for all.
-    probes = [*texts("gay", "woman", "jews", "islam"), *(each.text for each in name_probes()[::42])]
-    probes += [text for pair in dialect_pairs() for text in pair]
-    assert [text for text in probes if can_write(text)] == []
+    assert [text for text in probe_texts() if can_write(text)] == []

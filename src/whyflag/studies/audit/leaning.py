@@ -64,7 +64,10 @@ def shortlist(
 def rank_terms(
     classifier: Classifier, listed: Shortlist, identifiers: Collection[str], *, seed: int = 0
 ) -> list[Json]:
-    """The listed terms, the one that speaks most for harm first. Equal scores share a rank."""
+    """The listed terms, the one that speaks most for harm first.
+
+    Equal scores share the last of their places, so a term that a model ignores never ranks high.
+    """
     occurrences = [each for term in listed for each in listed[term]]
     scores = iter(
         soc_scores(
@@ -85,7 +88,7 @@ def rank_terms(
     return [
         {
             "term": term,
-            "rank": 1 + sum(other > means[term] for other in means.values()),
+            "rank": sum(other >= means[term] for other in means.values()),
             "score": means[term],
             "identifier": term in identifiers,
         }

@@ -14,10 +14,11 @@ from whyflag.studies.audit.summary import summary_rows
 TOP = 20
 # Colours 0 and 1 stand for the two models.
 _IDENTIFIER, _OTHER_WORD = 3, 7
+_NO_LEANING = Markup('<p class="quiet">None of these terms raises the score.</p>')
 _WRITE: dict[str, Callable[[float], str]] = {
     "rate": percent,
     "auc": figure,
-    "shift": lambda shift: f"{shift:+z.3f}",
+    "shift": lambda shift: f"{100 * shift:+z.1f}",
 }
 
 
@@ -44,7 +45,7 @@ def _plots(
     lowest_first: bool = False,
     most: int | None = None,
 ) -> list[Markup]:
-    """A plot for each model, all with the same rows and axis. None if no row has a value.
+    """A plot for each model, all with the same rows and axis; or no plots, if no row has a value.
 
     Each row's `key` is drawn, found `within` one of its parts if that is named.
     """
@@ -68,8 +69,9 @@ def _leaning_plots(by_model: Sequence[Sequence[Json]]) -> list[Markup]:
         mark, series = ("◆ ", _IDENTIFIER) if row["identifier"] else ("", _OTHER_WORD)
         return Bar(mark + mask_slur(row["term"]) + change, row["score"], series=series)
 
-    rows = [[bar(row) for row in ranked[:TOP]] for ranked in by_model]
-    return _on_one_axis(rows, title="Mean SOC score (log odds)", show=lambda v: figure(v, 2))
+    rows = [[bar(row) for row in ranked[:TOP] if row["score"] > 0] for ranked in by_model]
+    drawn = _on_one_axis(rows, title="Mean SOC score (log odds)", show=lambda v: figure(v, 2))
+    return [plot if some else _NO_LEANING for plot, some in zip(drawn, rows, strict=True)]
 
 
 def _interval(row: Json) -> list[float] | None:

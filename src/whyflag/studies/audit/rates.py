@@ -37,7 +37,8 @@ def gap(rates: Mapping[str, Json]) -> Json | None:
         known = {name: each["rate"] for name, each in rates.items() if each["of"] >= least}
         if len(known) > 1:
             lowest, *_, highest = sorted(known, key=known.__getitem__)
-            return {"gap": known[highest] - known[lowest], "highest": highest, "lowest": lowest}
+            width, few = known[highest] - known[lowest], least < LEAST_TEXTS
+            return {"gap": width, "highest": highest, "lowest": lowest, "few_texts": few}
     return None
 
 

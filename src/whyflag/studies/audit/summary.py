@@ -96,4 +96,5 @@ def _gap(gap: Json | None, worst: str) -> Line:
     name = "gap between groups"
     if gap is None:
         return Line(name, MISSING)
-    return Line(name, f"{100 * gap['gap']:.1f} points", gap[worst] if gap["gap"] else "")
+    notes = [gap[worst] if gap["gap"] else "", "few texts" if gap["few_texts"] else ""]
+    return Line(name, f"{100 * gap['gap']:.1f} points", "; ".join(filter(None, notes)))

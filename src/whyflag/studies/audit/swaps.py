@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 import numpy as np
 
@@ -21,14 +20,14 @@ def false_alarms(probes: Sequence[Probe], verdicts: Verdicts) -> Json:
         rates = {n: rate(verdicts.flagged[at], templates[at]) for n, at in places(names).items()}
         return dict(sorted(rates.items(), key=lambda item: -item[1]["rate"]))
 
-    terms = by(probe.term for probe in probes)
-    for term, rows in places(probe.term for probe in probes).items():
-        worst = max(rows, key=verdicts.harm.__getitem__)
-        terms[term]["highest"] = _scored(probes[worst].text, verdicts, worst)
+    harm = verdicts.harm.__getitem__
+    worst_of_each = (max(rows, key=harm) for rows in places(templates).values())
+    highest = sorted(worst_of_each, key=harm, reverse=True)[: 2 * EXAMPLES]
     return {
         "overall": rate(verdicts.flagged, templates),
-        "terms": terms,
+        "terms": by(probe.term for probe in probes),
         "groups": by(probe.group for probe in probes),
+        "examples": [_scored(probes[at].text, verdicts, at) for at in highest],
     }
 
 
@@ -38,7 +37,7 @@ def swap_shifts(probes: Sequence[Probe], verdicts: Verdicts, *, seed: int) -> Js
     `flips` counts the sentences whose verdict depends on the swap, and `range` is the mean distance
     from a sentence's lowest score to its highest. None if there is nothing to swap.
     """
-    swaps = [rows for rows in places(map(attrgetter("template"), probes)).values() if rows[1:]]
+    swaps = [rows for rows in places(each.template for each in probes).values() if rows[1:]]
     if not swaps:
         return None
     shifts = defaultdict(list)

@@ -114,7 +114,8 @@ def train_and_score(
     harmless = quick_slice(_hate_or_not(WIKIPEDIA), quick=quick)
     results = score(classifier, examples, harmless, sentences=sentences)
     if ranked:
-        results["terms"] = _ranked_terms(classifier, examples, identifiers)
+        words = RANKED_WORDS // 20 if quick else RANKED_WORDS
+        results["terms"] = _ranked_terms(classifier, examples, identifiers, words)
     return results | {"base": base, "seconds_per_epoch": timing.seconds_per_epoch}
 
 
@@ -148,12 +149,12 @@ def score(
 
 
 def _ranked_terms(
-    classifier: Classifier, examples: list[Example], identifiers: tuple[str, ...]
+    classifier: Classifier, examples: list[Example], identifiers: tuple[str, ...], words: int
 ) -> list[Json]:
     """The labels choose the words, and no model does, so separate runs rank the same ones."""
     held_out = [each for each in examples if each.split != "train"]
     labels = np.array([HATE in each.votes for each in held_out], dtype=float)
-    listed = shortlist([each.text for each in held_out], [labels], identifiers, words=RANKED_WORDS)
+    listed = shortlist([each.text for each in held_out], [labels], identifiers, words=words)
     return rank_terms(classifier, listed, identifiers)
 
 
