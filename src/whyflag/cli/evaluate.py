@@ -123,19 +123,19 @@ def evaluate(
     )
     systems = _systems(shared, models, method or [], words or [], rule_words or [])
 
+    posts, name = reading.posts(corpus), _corpus_name(corpus, reading)
     inputs = [corpus, *models, *(rules or ())]
     with ExitStack() as stack:
         # Opened first, so that a name that cannot be written costs no wait.
         files = [stack.enter_context(open_destination(path, inputs)) for path in writers]
-        posts, name = reading.posts(corpus), _corpus_name(corpus, reading)
         found = evaluation.evaluate(systems, posts, split=split, settings=settings, corpus=name)
         if annotators:
             found.annotators = annotator_agreement(reading.task, found.cases.split, settings)
         for file, write in zip(files, writers.values(), strict=True):
             file.write(write(found).encode(errors="replace"))
+    sys.stdout.write(printed(found))
     if eraser:
         as_eraser.write_eraser(found, eraser)
-    sys.stdout.write(printed(found))
 
 
 def _corpus_name(corpus: str, reading: CorpusOptions) -> str:

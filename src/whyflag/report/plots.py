@@ -16,6 +16,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 620, 16, 350
 _LETTER, _LINE = 7.8, 16  # about the room that a name takes
 _LONGEST_NAME = 36
 _ROW = 24
+_LEAST_RANGE = 0.25  # or a lone point, or a trifling gap, would fill the plot
 
 Range = Sequence[float]  # low and high
 
@@ -102,7 +103,7 @@ def _short(name: str) -> str:
 def _padded(values: Iterable[float]) -> list[float]:
     known = list(values) or [0.0]
     low, high = min(known), max(known)
-    room = max(0.04 * (high - low), 0.01)
+    room = max(0.04 * (high - low), (_LEAST_RANGE - (high - low)) / 2)
     # Shares get no axis below 0 or above 1.
     return [max(low - room, 0) if low >= 0 else low, min(high + room, 1) if high <= 1 else high]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyflag.metrics.arrays import Bools
+from whyflag.studies.evaluation.words import words_under
 from whyflag.syntax.graph import Edge, Graph
 from whyflag.syntax.lemmas import possible_lemmas
 from whyflag.syntax.tree import ROOT
@@ -18,12 +19,9 @@ def words_by_node(graph: Graph, text: str, words: Sequence[Span]) -> list[list[i
     A supplied graph has no offsets, so a node stands for the words that have its label as their
     lemma: one each, in order, where there are as many nodes as words.
     """
-    if all(node.span for node in graph.nodes):
-        starts, ends = np.array(words, dtype=np.intp).reshape(-1, 2).T
-        spans = graph.spans(range(1, len(graph.nodes) + 1))
-        return [
-            list(range(ends.searchsorted(a, "right"), starts.searchsorted(b))) for a, b in spans
-        ]
+    spans = [node.span for node in graph.nodes if node.span]
+    if len(spans) == len(graph.nodes):
+        return [list(range(first, last)) for first, last in words_under(words, spans)]
     by_lemma = defaultdict(list)
     for at, form in enumerate(text[start:end] for start, end in words):
         for lemma in {each.casefold() for each in (form, *possible_lemmas(form))}:

@@ -1,5 +1,6 @@
 """The words on which every system is scored, and how marks on them compare with people's."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -21,9 +22,13 @@ def words_of(post: LabelledPost) -> Sequence[Span]:
 
 def touched(words: Sequence[Span], spans: Iterable[tuple[int, int]]) -> Bools:
     """Which words share a character with one of the spans."""
-    starts, ends = np.array(words, dtype=np.intp).reshape(-1, 2).T
-    runs = ((ends.searchsorted(start, "right"), starts.searchsorted(end)) for start, end in spans)
-    return plausibility.covered(((int(first), int(last)) for first, last in runs), len(words))
+    return plausibility.covered(words_under(words, spans), len(words))
+
+
+def words_under(words: Sequence[Span], spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """For each span, the place of its first word, and that after its last."""
+    starts, ends = [word[0] for word in words], [word[1] for word in words]
+    return [(bisect_right(ends, start), bisect_left(starts, end)) for start, end in spans]
 
 
 def top_words(scores: Floats, count: int) -> Bools:
