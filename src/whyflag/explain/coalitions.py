@@ -1,15 +1,14 @@
-"""Chooses which words to keep, for the methods that fit a model to many masked texts."""
+"""Masks by the number of words that they keep."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whyflag.explain.masking import Masks
 from whyflag.models.classifier import Floats
-
-LARGEST_PILOT = 800
 
 
 def every_mask(words: int) -> Masks:
@@ -18,65 +17,58 @@ def every_mask(words: int) -> Masks:
     return masks
 
 
-def pilot_size(words: int, samples: int) -> int:
-    """How many samples come first, to tell how many more are needed."""
-    return min(samples, max(3 * words, min(samples // 4, LARGEST_PILOT)))
+def apportion(shares: Floats) -> Iterator[int]:
+    """Sizes, one for each mask to draw, so that at any time size `k` has had about `shares[k]`.
 
-
-class Strata:
-    """Distinct masks, in a fixed share for each number of words kept.
-
-    A size that has few masks gets them all, and leaves the rest of its share to the others.
+    The whole text and the empty one come first. A size drops out when all its masks are taken.
     """
-
-    def __init__(
-        self, words: int, shares: Floats, random: np.random.Generator, *, paired: bool = False
-    ) -> None:
-        """`shares[k]` is for masks that keep `k` words. `paired` ones stand for their opposites."""
-        self.masks = np.zeros((0, words), dtype=bool)
-        self._sizes = np.flatnonzero(shares)
-        self._shares = shares[self._sizes]
-        self._drawn = np.zeros(len(self._sizes), dtype=int)
-        self._possible = np.array([float(comb(words, size)) for size in self._sizes])
-        if paired:
-            self._possible[2 * self._sizes == words] /= 2
-        self._sources = [_distinct(words, size, random, paired) for size in self._sizes.tolist()]
-
-    def extend(self, total: int) -> Masks:
-        """Draw until there are `total` masks, or none is left. Returns the new ones."""
-        new = []
-        for _ in range(min(total, int(self._possible.sum())) - len(self.masks)):
-            owed = np.where(self._drawn < self._possible, self._shares / (self._drawn + 0.5), 0)
-            at = owed.argmax()
-            self._drawn[at] += 1
-            new.append(next(self._sources[at]))
-        added = np.array(new, dtype=bool).reshape(-1, self.masks.shape[1])
-        self.masks = np.concatenate([self.masks, added])
-        return added
-
-    def weights(self, mass: Floats) -> Floats:
-        """`mass[k]`, divided among the masks of size `k`."""
-        sizes = self.masks.sum(axis=1)
-        weights: Floats = mass[sizes] / self._drawn[self._sizes.searchsorted(sizes)]
-        return weights
-
-    def unseen(self) -> Floats:
-        """For each mask, the share of those of its size that have not been drawn."""
-        at = self._sizes.searchsorted(self.masks.sum(axis=1))
-        shares: Floats = 1 - self._drawn[at] / self._possible[at]
-        return shares
+    words = len(shares) - 1
+    yield from (words, 0)
+    left = np.array([0, *(float(comb(words, size)) for size in range(1, words)), 0])
+    taken = np.zeros(words + 1)
+    while (owed := np.where(taken < left, shares / (taken + 0.5), 0)).any():
+        size = int(owed.argmax())
+        taken[size] += 1
+        yield size
 
 
-def _distinct(words: int, size: int, random: np.random.Generator, paired: bool) -> Iterator[Masks]:
-    """Every mask of one size once, in random order."""
-    halved = paired and 2 * size == words
+def distinct_masks(counts: NDArray[np.intp], random: np.random.Generator) -> Masks:
+    """`counts[k]` different masks that keep `k` words, all in random order."""
+    words = len(counts) - 1
+    masks = [
+        mask
+        for size, count in enumerate(counts.tolist())
+        for mask in islice(_shuffled(words, size, random, most=count), count)
+    ]
+    return random.permutation(np.array(masks))
+
+
+def _shuffled(words: int, size: int, random: np.random.Generator, *, most: int) -> Iterator[Masks]:
+    if comb(words, size) <= 2 * most:
+        kept = np.array(list(combinations(range(words), size)), dtype=int)
+        listed = np.zeros((len(kept), words), dtype=bool)
+        np.put_along_axis(listed, kept, True, axis=1)
+        yield from random.permutation(listed)
+        return
     seen = set()
-    if comb(words, size) <= 64:
-        listed = np.array([np.isin(np.arange(words), c) for c in combinations(range(words), size)])
-        yield from random.permutation(listed[listed[:, 0]] if halved else listed)
     while True:
-        for mask in random.random((16, words)).argsort(axis=1) < size:
-            mask = ~mask if halved and not mask[0] else mask
+        for mask in random.permuted(np.tile(np.arange(words) < size, (most, 1)), axis=1):
             if mask.tobytes() not in seen:
                 seen.add(mask.tobytes())
                 yield mask
+
+
+def spread(words: int, count: int, random: np.random.Generator) -> Masks:
+    """About `count` masks, as many of each size and each with its opposite; or all there are."""
+    if 2**words <= count:
+        return every_mask(words)
+    sizes = np.arange(words + 1).repeat(-(-count // (2 * words)))
+    masks = random.permuted(np.arange(words) < sizes[:, None], axis=1)
+    return np.concatenate([masks, ~masks])
+
+
+def size_weights(masks: Masks, mass: Floats) -> Floats:
+    """`mass[k]`, divided among the masks that keep `k` words."""
+    sizes = masks.sum(axis=1)
+    weights: Floats = mass[sizes] / np.bincount(sizes)[sizes]
+    return weights

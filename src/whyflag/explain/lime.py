@@ -1,81 +1,47 @@
 """LIME: a ridge regression on masked texts, in which those near the original count most."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from whyflag.errors import InputError
-from whyflag.explain.coalitions import Strata, every_mask, pilot_size
-from whyflag.explain.interactions import NEGLIGIBLE, Interactions
-from whyflag.explain.masked import Game, MaskingExplainer
+from whyflag.explain.coalitions import size_weights
+from whyflag.explain.masked import Game
 from whyflag.explain.masking import Job, MaskingEngine, Masks
+from whyflag.explain.sampled import SampledExplainer
 from whyflag.models.classifier import Floats
 
 KERNEL_WIDTH = 0.25
 RIDGE = 1.0
 # Up to this many words are chosen one by one; more are chosen by the size of their weights.
 MOST_CHOSEN_FORWARD = 6
-# The final fit is on this many masks for each sample. Their values are inferred, not scored.
-IMPUTED = 12
-MOST_IMPUTED = 30_000
 
 
-class Lime(MaskingExplainer):
-    """Fits what Ribeiro et al.'s sampling tends to, from distinct masks that are spread evenly.
+class Lime(SampledExplainer):
+    """Estimates the weights that Ribeiro et al.'s sampling tends to.
 
-    With `stop_early`, it scores only as many as match the precision of `samples` of theirs.
     With `features`, only that many words get a weight.
     """
 
     method = "lime"
-    default_samples = 1000
-    least_samples = 2
 
     def __init__(
-        self,
-        engine: MaskingEngine,
-        *,
-        features: int | None = None,
-        stop_early: bool = True,
-        **options: Any,
+        self, engine: MaskingEngine, *, features: int | None = None, **options: Any
     ) -> None:
         super().__init__(engine, **options)
         if features is not None and features < 1:
             raise InputError(f"LIME cannot choose {features} features; give 1 or more")
-        self.features, self.stop_early = features, stop_early
-
-    def _passes(self, words: int) -> int:
-        return int(min(self.samples, 2**words))
+        self.features = features
 
     def _attribute(self, game: Game) -> Job[Floats]:
-        words, random = len(game.post), self._random(game)
+        words = len(game.post)
+        near = closeness(np.arange(words + 1) / words)
+        (masks, values), missed = yield from self._sample(game, near**0.75)
         # The original draws the number of masked words evenly, and adds the whole text once.
-        mass = closeness(np.arange(words + 1) / words) * (self.samples - 1) / words
-        mass[-1] = 1
-        strata = Strata(words, mass, random)
-        first = pilot_size(words, self.samples) if self.stop_early else self.samples
-        values = yield from game.values(strata.extend(first))
-        if first < self.samples and len(values) < 2**words:
-            more = strata.extend(self._needed(strata, values, mass))
-            values = np.concatenate([values, (yield from game.values(more))])
-        regression = Regression(strata.masks, values, strata.weights(mass))
-        if len(values) == 2**words or len(values) < 3 * words:
-            return regression.fit(self.features)
-        masks, weights = _spread(mass, min(IMPUTED * self.samples, MOST_IMPUTED), random)
-        linear = regression.linear()
-        rest = Interactions(strata.masks, values - linear(strata.masks), regression.fit(None))
-        return Regression(masks, linear(masks) + rest.at(masks), weights).fit(self.features)
-
-    def _needed(self, strata: Strata, values: Floats, mass: Floats) -> int:
-        """How many masks are as precise as `samples` of the original's, which may repeat."""
-        weights, sizes = strata.weights(mass), strata.masks.sum(axis=1)
-        regression = Regression(strata.masks, values, weights)
-        misses = values - regression.linear()(strata.masks)
-        left = Interactions(strata.masks, misses, regression.fit(None)).unforeseen()
-        theirs = (weights * closeness(sizes / (len(mass) - 1))) @ misses**2
-        ours = (weights**2 * strata.unseen()) @ left**2
-        return min(self.samples, int(len(values) * ours / max(theirs, NEGLIGIBLE)))
+        mass = np.append(near[:-1] * (self.samples - 1) / words, 1)
+        correction = Regression(*missed, size_weights(missed.masks, mass)).fit(None)
+        corrected = values + masks @ correction
+        return Regression(masks, corrected, size_weights(masks, mass)).fit(self.features)
 
 
 class HateXplainLime(Lime):
@@ -104,28 +70,14 @@ def closeness(kept_share: Floats) -> Floats:
     return weights
 
 
-def _spread(mass: Floats, count: int, random: np.random.Generator) -> tuple[Masks, Floats]:
-    """About `count` masks, with weights that give each size its `mass`."""
-    words = len(mass) - 1
-    if 2**words <= count:
-        masks = every_mask(words)
-    else:
-        sizes = np.arange(words + 1).repeat(np.ceil(count * mass / mass.sum()).astype(int))
-        masks = random.permuted(np.arange(words) < sizes[:, None], axis=1)
-    sizes = masks.sum(axis=1)
-    return masks, (mass / np.bincount(sizes))[sizes]
-
-
 class Regression:
     """Weighted least squares with an intercept. Every fit is solved from one Gram matrix."""
 
     def __init__(self, masks: Masks, values: Floats, weights: Floats) -> None:
         roots = np.sqrt(weights)
-        self._mean_mask = np.average(masks, axis=0, weights=weights)
-        self._mean_value = np.average(values, weights=weights)
-        inputs = (masks - self._mean_mask) * roots[:, None]
+        inputs = (masks - np.average(masks, axis=0, weights=weights)) * roots[:, None]
         self._gram = inputs.T @ inputs
-        self._moments = inputs.T @ ((values - self._mean_value) * roots)
+        self._moments = inputs.T @ ((values - np.average(values, weights=weights)) * roots)
 
     def fit(self, features: int | None) -> Floats:
         words = len(self._gram)
@@ -142,11 +94,6 @@ class Regression:
         coefficients = np.zeros(words)
         coefficients[chosen] = self._solve(chosen, ridge=RIDGE)
         return coefficients
-
-    def linear(self) -> Callable[[Masks], Floats]:
-        """The best straight fit on all words, without shrinkage."""
-        slopes = self._solve(list(range(len(self._gram))), ridge=1e-10)
-        return lambda masks: self._mean_value + (masks - self._mean_mask) @ slopes
 
     def _solve(self, chosen: list[int], *, ridge: float) -> Floats:
         gram = self._gram[np.ix_(chosen, chosen)] + ridge * np.eye(len(chosen))
