@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from whyflag.batch.chunks import CHUNK_CHARS, CHUNK_ROWS
+from whyflag.batch.chunks import SCAN_CHARS, SCAN_ROWS
 from whyflag.batch.scan import read_files, scan_rows
 from whyflag.corpora.posts import BadRow
 from whyflag.decision import Decision
@@ -27,7 +27,7 @@ def test_every_row_comes_once_and_in_order(workers):
 
 
 @pytest.mark.parametrize(
-    ("text", "per_chunk"), [("a", CHUNK_ROWS), ("a" * CHUNK_CHARS, 1)], ids=[0, 1]
+    ("text", "per_chunk"), [("a", SCAN_ROWS), ("a" * SCAN_CHARS, 1)], ids=[0, 1]
 )
 def test_look_ahead_is_bounded(text, per_chunk):
     numbers = itertools.count()

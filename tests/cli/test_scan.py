@@ -14,7 +14,7 @@ import sys, threading, types
 from whyflag.decision import Decision
 
 class Detector:
-    name, labels = "stand-in", ("offensive", "normal")
+    name, labels, threshold = "stand-in", ("offensive", "normal"), 0.5
 
     @classmethod
     def load(cls, model, **options):

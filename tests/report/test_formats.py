@@ -100,3 +100,10 @@ def test_the_name_chooses_the_format():
     assert (format_of(None), format_of(Path("out.HTML"))) == (Format.JSONL, Format.HTML)
     with pytest.raises(InputError, match=r"out\.xlsx.*\.parquet"):
         format_of(Path("out.xlsx"))
+
+
+@pytest.mark.parametrize("kind", list(Format))
+def test_the_output_does_not_depend_on_how_rows_are_divided(kind):
+    results, out = [flagged("two\nlines\u2028 fool"), BAD] * 300, io.BytesIO()
+    writer_for(kind)([results[:7], [], results[7:]], out, INFO)
+    assert out.getvalue() == written(kind, *results)

@@ -5,6 +5,7 @@ import logging
 import time
 import warnings
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -30,12 +31,15 @@ class Cluster:
     def __init__(self, spec: DetectorSpec, address: str, workers: int | None) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port, resolve_address
         except ImportError:
             raise WorkerError(
                 "--scheduler needs the dask extra: pip install 'whyflag[dask]'"
             ) from None
         self._spec, self._address = spec, shown(address)
         try:
+            # A client that is given a malformed address takes long to give up, and noisily.
+            get_address_host_port(resolve_address(address))
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # a wrong address fails in many ways
             raise WorkerError(
@@ -45,7 +49,7 @@ class Cluster:
         self._most = min(workers or _MOST_IN_FLIGHT, _MOST_IN_FLIGHT)
         self._waiters = ThreadPoolExecutor(self._most)
         self._cores: int | None = None
-        self._counted_at = 0.0
+        self._next_count = 0.0
 
     def begin(self, task: Task, detector: Checker) -> None:
         self._task = task.pack()
@@ -58,15 +62,11 @@ class Cluster:
 
     def most_in_flight(self) -> int:
         """It follows the cluster's size, as workers come and go."""
-        if self._cores is None or time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
-            try:
-                cores = sum(self._client.nthreads().values())
-            except Exception as error:
-                raise self._lost() from error
-            if not cores and self._cores != 0:
-                logger.warning("The cluster at %s has no workers; waiting for one", self._address)
-            self._cores, self._counted_at = cores, time.monotonic()
-        return min(_CHUNKS_PER_CORE * max(self._cores, 1), self._most)
+        try:
+            self._recount()
+        except Exception as error:
+            raise self._lost() from error
+        return min(_CHUNKS_PER_CORE * (self._cores or 1), self._most)
 
     def submit(self, chunk: Chunk) -> Future[Block]:
         return self._waiters.submit(self._score, chunk)
@@ -80,11 +80,11 @@ class Cluster:
 
         request = (self._moved, self._task, pack_chunk(chunk))
         try:
-            message = self._submit(answer, *request).result()
+            message = self._await(self._submit(answer, *request))
             # Were the files named in every request, Dask would crowd the work where they lie.
             if isinstance(message, str):
                 where = {"workers": [message], "allow_other_workers": True}
-                message = self._submit(answer, *request, self._files, **where).result()
+                message = self._await(self._submit(answer, *request, self._files, **where))
         except KilledWorker as error:
             raise WorkerError(
                 f"several workers died on {describe(chunk)}; see their logs, "
@@ -101,6 +101,20 @@ class Cluster:
 
     def _submit(self, *call: object, **options: object) -> Any:
         return self._client.submit(*call, pure=False, **options)
+
+    def _await(self, future: Any) -> Any:
+        while not future.done():
+            with suppress(TimeoutError):
+                return future.result(_RECOUNT_SECONDS)
+            self._recount()
+        return future.result()
+
+    def _recount(self) -> None:
+        if (now := time.monotonic()) >= self._next_count:
+            self._next_count = now + _RECOUNT_SECONDS
+            before, self._cores = self._cores, sum(self._client.nthreads().values())
+            if self._cores == 0 != before:
+                logger.warning("The cluster at %s has no workers; waiting for one", self._address)
 
     def _lost(self) -> WorkerError:
         return WorkerError(f"lost the Dask scheduler at {self._address}; see that it is running")

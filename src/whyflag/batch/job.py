@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple, Protocol
 
 from whyflag.batch.blocks import Block
@@ -72,7 +72,7 @@ def scan_files(
     if workers is not None and workers < 1:
         raise InputError(f"{workers} workers cannot scan; give 1 or more")
     target = None if output is None or str(output) == STDIN else locate(output)
-    kind = Format(output_format or format_of(target and PurePosixPath(shown(str(output)))))
+    kind = Format(output_format or format_of(PurePath(str(target)) if target else None))
     terminal = target is None and sys.stdout.isatty()
     if terminal and kind is Format.PARQUET:
         raise InputError("Parquet cannot be shown on a terminal; add -o decisions.parquet")
@@ -123,7 +123,7 @@ def _parts_for(target: Place | None, inputs: Inputs, restart: bool) -> Parts | N
 def _open(
     target: Place | None, parts: Parts | None, inputs: Inputs, own_files: Sequence[Path]
 ) -> AbstractContextManager[BinaryIO]:
-    draft = parts and parts.draft
+    draft = parts.draft if parts else None
     places = [source.place for source in inputs.sources]
     if not isinstance(target, Remote):
         local = [place or STDIN for place in places if not isinstance(place, Remote)]

@@ -64,7 +64,7 @@ class Parts:
 
     def kept(self) -> Iterator[Block]:
         """The blocks of earlier runs, up to the first gap or damage."""
-        start = None
+        start = -1
         while start != self.rows and self._part(start := self.rows).is_file():
             with self._part(start).open("rb") as stream:
                 while packed := read_frame(stream):

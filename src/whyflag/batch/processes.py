@@ -48,7 +48,8 @@ class Processes:
 
     def begin(self, task: Task, detector: Checker) -> None:
         self._task = task
-        Thread(target=self._serve, args=[partial(task.score, detector)], daemon=True).start()
+        # No daemon: Python can abort if it exits while a thread is inside the network.
+        Thread(target=self._serve, args=[partial(task.score, detector)]).start()
         for child in self._children:
             Thread(target=self._serve_child, args=[child], daemon=True).start()
 
@@ -103,6 +104,7 @@ class _Child:
     def __init__(self, spec: DetectorSpec) -> None:
         self._spec = spec
         self._stopped = False
+        self._prepared = False
         self._starting = Lock()
         self._start()
 

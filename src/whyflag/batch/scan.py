@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -47,7 +46,9 @@ def scan_rows(
     """
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from in_order(rows, partial(pool.submit, score_chunk, detector), lambda: 2 * workers)
+        yield from in_order(
+            rows, lambda chunk: pool.submit(score_chunk, detector, chunk), lambda: 2 * workers
+        )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -80,9 +81,10 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
     try:
         outcomes = iter(list(detector.check_each(posts)))
     except Exception as error:
+        file, first = chunk[0]
         raise ModelError(
-            f"{describe(chunk)}: the model failed ({type(error).__name__}: {error}); "
-            "if memory ran out, use fewer --workers"
+            f"{file}: the model failed on the {len(chunk):,} rows from id {first.id!r} on "
+            f"({type(error).__name__}: {error}); if memory ran out, use fewer --workers"
         ) from error
     return [
         _result(file, row, next(outcomes)) if isinstance(row, Post) else Result(file, "", row)
@@ -92,7 +94,7 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
 
 def describe(chunk: Chunk) -> str:
     file, first = chunk[0]
-    return f"{file}, the {len(chunk):,} rows from id {first.id!r} on"
+    return f"the {len(chunk):,} rows from id {first.id!r} of {file}"
 
 
 def _result(file: str, post: Post, outcome: Decision | InputError) -> Result:

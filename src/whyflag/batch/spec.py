@@ -42,6 +42,8 @@ class DetectorSpec:
         """All that settles the decisions of `detector`, which `load` has just given."""
         cites = self.shipped_rules and self.model == _DEFAULT
         rules = [*map(Path, self.rules), *(_files(_ASSETS / "rules") if cites else ())]
+        if self._model_is_rules():
+            rules.insert(0, Path(self.model))
         return {
             "whyflag's version": whyflag.__version__,
             "the model": _text_digest(detector.name + self._model_digest()),
@@ -77,18 +79,20 @@ class DetectorSpec:
         path = Path(os.path.abspath(self.model))  # noqa: PTH100, as a link must keep its name
         return path if self.model != _DEFAULT and path.exists() else None
 
+    def _model_is_rules(self) -> bool:
+        return self.model != _DEFAULT and Path(self.model).is_file()
+
     def _model_digest(self) -> str:
         if self.model == _DEFAULT:
             return _digest(_files(_ASSETS / "detector"))
+        if self._model_is_rules():
+            return ""
         if model := self._own_model():
             return _digest(_files(model))
-        from huggingface_hub import try_to_load_from_cache
-
-        from whyflag.models.loading import HUB_CONFIG, HUB_PREFIX
+        from whyflag.models.loading import model_folder
 
         # A hub model's folder in the cache is named after its commit, which is a hash of it.
-        config = try_to_load_from_cache(self.model.removeprefix(HUB_PREFIX), HUB_CONFIG)
-        return Path(str(config)).parent.name
+        return model_folder(self.model).name
 
 
 def differences(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str:

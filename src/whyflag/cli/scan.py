@@ -1,5 +1,6 @@
 """`whyflag scan`: a decision for every row of one or many files."""
 
+import logging
 import os
 import signal
 import sys
@@ -68,6 +69,10 @@ def scan(
     """
     from whyflag.batch.job import scan_files
 
+    # The threads that feed the workers should not wait long behind the one that scores.
+    sys.setswitchinterval(0.001)
+    # It logs a traceback for a lost scheduler, which the scan reports in a line.
+    logging.getLogger("distributed.client").disabled = True
     # Decisions that scroll by on the terminal are progress enough.
     scrolling = output in (None, "-") and sys.stdout.isatty()
     with _ending_cleanly(), _status_line(shown=sys.stderr.isatty() and not scrolling) as show:

@@ -4,7 +4,6 @@ Workers write JSON Lines, which Arrow reads outside Python's lock; so only one p
 """
 
 from collections.abc import Iterable
-from io import BytesIO
 from typing import TYPE_CHECKING, BinaryIO
 
 from whyflag.report.as_jsonl import encode
@@ -17,6 +16,7 @@ __all__ = ["assemble", "encode"]
 
 _GROUP_ROWS = 10_000
 _GROUP_BYTES = 16_000_000
+_PARSED_AT_ONCE = 500  # rows; the parser takes several times their size
 
 
 def assemble(pieces: Iterable[bytes], out: BinaryIO, info: ScanInfo) -> None:
@@ -30,9 +30,13 @@ def assemble(pieces: Iterable[bytes], out: BinaryIO, info: ScanInfo) -> None:
     memory = pa.system_memory_pool()
     lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
     with pq.ParquetWriter(out, schema, memory_pool=memory) as writer:
-        for group in map(b"".join, in_groups(lines, _GROUP_ROWS, _GROUP_BYTES)):
-            reading = pj.ReadOptions(use_threads=False, block_size=len(group))
-            writer.write_table(pj.read_json(BytesIO(group), reading, parsing, memory))
+        for group in in_groups(lines, _GROUP_ROWS, _GROUP_BYTES):
+            tables = []
+            for batch in map(b"".join, in_groups(group, _PARSED_AT_ONCE, _GROUP_BYTES)):
+                reading = pj.ReadOptions(use_threads=False, block_size=len(batch))
+                tables.append(pj.read_json(pa.BufferReader(batch), reading, parsing, memory))
+            group.clear()
+            writer.write_table(pa.concat_tables(tables))
 
 
 def _schema(info: ScanInfo) -> "pa.Schema":
