@@ -31,7 +31,7 @@ class Cluster:
     def __init__(self, spec: DetectorSpec, address: str, workers: int | None) -> None:
         try:
             from distributed import Client
-            from distributed.comm import get_address_host_port, resolve_address
+            from distributed.comm.addressing import get_address_host_port, resolve_address
         except ImportError:
             raise WorkerError(
                 "--scheduler needs the dask extra: pip install 'whyflag[dask]'"

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -134,7 +134,15 @@ def _status_line(*, shown: bool) -> Iterator[Callable[[str], None]]:
 
     columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+    with (
+        Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress,
+        ExitStack() as restoring,
+    ):
+        # rich now stands in for standard error, and prints what is logged above the status line.
+        for handler in logging.getLogger("whyflag").handlers:
+            if isinstance(handler, logging.StreamHandler):
+                restoring.callback(handler.setStream, handler.stream)
+                handler.setStream(sys.stderr)
         task = progress.add_task("Scanning", total=None)
         yield lambda status: progress.update(task, description=status)
 
