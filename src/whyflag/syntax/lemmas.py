@@ -23,8 +23,8 @@ class Lemmatiser:
     def __init__(self, exceptions: Mapping[str, Mapping[str, str]]) -> None:
         """`exceptions` gives, by word class, the lemma of each form that the endings get wrong."""
         self._exceptions = {upos: exceptions.get(upos, {}) for upos in WORD_CLASSES}
-        self._remembered = lru_cache(maxsize=100_000)(self._lemma)
-        self._remembered_sets = lru_cache(maxsize=100_000)(self._possible_lemmas)
+        self._remembered = lru_cache(maxsize=20_000)(self._lemma)
+        self._remembered_sets = lru_cache(maxsize=20_000)(self._possible_lemmas)
 
     @classmethod
     def load(cls, folder: Path = EMBEDDED) -> "Lemmatiser":

@@ -44,7 +44,7 @@ class PieceEncoder:
         ids: dict[str, int] = tokenizer.get_vocab()
         self._open, self._close = ids["[CLS]"], ids["[SEP]"]
         self._unknown, self.mask = ids["[UNK]"], ids["[MASK]"]
-        self._remembered = lru_cache(maxsize=100_000)(self._encode_form)
+        self._remembered = lru_cache(maxsize=20_000)(self._encode_form)
 
     def encode_word(self, form: str, *, joined: bool) -> tuple[int, ...]:
         """A word's pieces, at least one. `joined` says that no space comes before it."""

@@ -175,6 +175,6 @@ def _prose_ends(prose: str, offset: int) -> Iterator[int]:
         yield offset + found.end()
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def _remembered_ends(chunk: str) -> tuple[int, ...]:
     return tuple(_ends(chunk))
