@@ -3,7 +3,14 @@ from dataclasses import replace
 import pytest
 
 from whyflag.rules import RuleError, WordList, parse_pattern
-from whyflag.rules.editing import add_rule, remove_rule, replace_rule, set_list
+from whyflag.rules.editing import (
+    add_rule,
+    remove_list,
+    remove_rule,
+    replace_rule,
+    set_list,
+    swap_rules,
+)
 from whyflag.rules.toml_file import parse_toml
 
 FIRST = '''
@@ -72,3 +79,18 @@ def test_inline_rules_can_be_edited(rule):
     text = 'version = 1\nrule = [{name = "one", label = "x", match = "a"}]\n'
     assert parse_toml(replace_rule(text, "one", rule("b"))).rules == (rule("b"),)
     assert parse_toml(remove_rule(text, "one")).rules == ()
+
+
+def test_rules_change_places_with_their_comments():
+    one = '# first\n[[rule]]\nname = "a"\nlabel = "hate"\nmatch = ["a"]  # why\n'
+    two = '[[rule]]\nname = "b"\nlabel = "hate"\nmatch = ["b"]'
+    swapped = swap_rules(f"version = 1\n\n{one}\n{two}", "b", "a")
+    assert swapped == f"version = 1\n\n{two}\n\n{one}"
+
+
+def test_a_list_is_removed_unless_a_rule_uses_it():
+    text = 'version = 1\n[lists]\na = ["x"]\n# kept\nb = ["y"]\n\n[[rule]]\nname = "r"\n'
+    text += 'label = "hate"\nmatch = ["$b"]\n'
+    assert remove_list(text, "a") == text.replace('a = ["x"]\n', "")
+    with pytest.raises(RuleError, match="no such word list"):
+        remove_list(text, "b")

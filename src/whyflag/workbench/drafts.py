@@ -10,8 +10,8 @@ from whyflag.decision import NORMAL
 from whyflag.rules.errors import PatternError, RuleError
 from whyflag.rules.learning.learner import free_name
 from whyflag.rules.parser import parse_pattern
-from whyflag.rules.pattern import Condition
-from whyflag.rules.printer import format_pattern
+from whyflag.rules.pattern import Condition, Pattern
+from whyflag.rules.printer import format_label, format_pattern
 from whyflag.rules.rule import Rule, RuleSet
 from whyflag.rules.toml_file import rule_to_table
 from whyflag.workbench.documents import ConflictError, fingerprint
@@ -19,8 +19,8 @@ from whyflag.workbench.documents import ConflictError, fingerprint
 # Far above a rule that anyone writes, and low enough to answer every keystroke.
 _LONGEST_FIELD = 50_000
 _MOST_PATTERNS = 100
-# An indented line, or one that starts with a relation, goes on with the pattern above it.
-_PATTERN_END = re.compile(r"\n(?![ \t]*[:)]|[ \t]+\S)")
+# A line that starts with a relation or a closing bracket goes on with the pattern above it.
+_PATTERN_END = re.compile(r"\n(?![ \t]*[:)])")
 
 Part = Literal["match", "unless", "name", "evidence"]
 
@@ -65,8 +65,8 @@ class Draft(BaseModel):
         return cls.model_construct(
             name=rule.name if saved else "",
             label=NORMAL if rule.action == "allow" else rule.label,
-            match="\n".join(map(format_pattern, rule.match)),
-            unless="\n".join(map(format_pattern, rule.unless)),
+            match="\n".join(map(_as_typed, rule.match)),
+            unless="\n".join(map(_as_typed, rule.unless)),
             description=rule.description,
             targets=", ".join(rule.targets),
             evidence=shown if isinstance(shown, str) else ", ".join(shown),
@@ -128,6 +128,14 @@ def unchanged(rules: RuleSet, name: str, seen: str) -> Rule:
             "editor. Nothing was overwritten."
         )
     return rule
+
+
+def _as_typed(condition: Condition) -> str:
+    """Plain words need no brackets."""
+    if isinstance(condition, Pattern) and condition == Pattern("w", condition.label):
+        words = format_label(condition.label)
+        return words if "(" not in words else format_pattern(condition)
+    return format_pattern(condition)
 
 
 def _patterns(part: Part, text: str, rules: RuleSet) -> tuple[Condition, ...]:

@@ -77,8 +77,10 @@ class State:
         return np.array([given is None for given in self.given], np.bool_)
 
     def choose(self, label: str) -> str:
-        """The class of this name, or else the first."""
-        return next((c for c in self.classes if c.lower() == label.lower()), self.classes[0])
+        """The class of this name, or else the first that has posts."""
+        return max(
+            self.classes, key=lambda c: (c.lower() == label.lower(), self.truth.has(c).any())
+        )
 
 
 class Workspace:
@@ -108,6 +110,7 @@ class Workspace:
         self._lock, self._mining = RLock(), Lock()
         self._subgraphs: Subgraphs | None = None
         self._state = self._build()
+        self._earlier = self._state.outcome
 
     @property
     def parts(self) -> dict[str, Mask]:
@@ -131,7 +134,9 @@ class Workspace:
                 self._state.notebook is not self.files.notebook.value
             ):
                 try:
-                    self._state = self._build()
+                    before, self._state = self._state.outcome, self._build()
+                    if before.rules is not self._state.rules:
+                        self._earlier = before
                 except MatchLimitError as error:
                     self.files.rules.problem = f"{self.files.rules.path}: {error}"
             return self._state
@@ -154,6 +159,11 @@ class Workspace:
     def save_notebook(self, description: str, notebook: Notebook) -> str:
         self.history.apply(description, self.files.notebook, format_notebook(notebook))
         return description
+
+    def last_change(self, state: State) -> dict[str, Mask]:
+        """The posts that the latest change to the rule file gained and lost, whoever made it."""
+        gained, lost = state.outcome.changes_from(self._earlier)
+        return {"gained": gained, "lost": lost}
 
     def place(self, key: str) -> int:
         if key not in self._places:
@@ -182,13 +192,14 @@ class Workspace:
         if stored := notebook.labels:
             given = [stored.get(key, own) for key, own in zip(self.keys, given, strict=True)]
         labels = [*self._own_classes, *sorted({each.label for each in stored.values()})]
-        if renamed := self._own_classes and renamed_class(rules, labels):
+        has_classes = any(label != NORMAL for label in self._own_classes)
+        if renamed := renamed_class(rules, labels) if has_classes else None:
             old, new = renamed
             given = [g._replace(label=new) if g and g.label == old else g for g in given]
             labels = [new]
         ruled = (rule.label for rule in rules.rules if rule.action == "flag")
         # With no labels to go by, whyflag's own classes are on offer until a person names theirs.
-        offered = notebook.classes or (() if set(self._own_classes) - {NORMAL} else LABELS)
+        offered = notebook.classes or (() if has_classes else LABELS)
         spellings: dict[str, str] = {}
         for name in (*offered, *labels, *ruled):
             spellings.setdefault(name.lower(), name)
@@ -199,6 +210,6 @@ class Workspace:
             given,
             Truth([None if each is None or each.is_proposed else each.label for each in given]),
             tuple(spellings.values()),
-            renamed or None,
+            renamed,
             fingerprint(self.files.rules.text, self.files.notebook.text),
         )

@@ -48,8 +48,9 @@ export function swap(elements) {
 
 /** Show the page as the files now are. A view that holds a draft updates itself. */
 export async function refresh() {
-  const fresh = await fetchHtml(location.href);
   const holdsDraft = $("#editor, #trying");
+  // The rule that such a view was opened on may be gone.
+  const fresh = await fetchHtml(holdsDraft ? location.pathname : location.href);
   const parts = ["history", "notice", ...(holdsDraft ? [] : ["page"])];
   swap(parts.map((id) => fresh.getElementById(id)));
   document.dispatchEvent(new CustomEvent("refreshed", { detail: fresh }));

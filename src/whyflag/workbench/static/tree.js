@@ -25,8 +25,8 @@ export function paint(tree) {
     part.classList.toggle("matched", has(marks));
     if (tree.matches(".clickable")) part.setAttribute("aria-pressed", has(chosen));
     // Arcs share their stems, and a marked one must lie on top.
-    if (part.matches(".arc") && (has(marks) || has(chosen)) && part !== document.activeElement) {
-      part.parentNode.querySelector(".word").before(part);
+    if (part.matches(".stem") && (has(marks) || has(chosen))) {
+      part.parentNode.querySelector(".label").before(part);
     }
   }
 }
@@ -61,12 +61,18 @@ function drawLine({ words, arcs, width }, isClickable) {
       ? `M${to} ${top}V${base - 6}`
       : `M${from} ${base}V${top + 7}q0 -7 ${turn} -7H${to - turn}q${turn} 0 ${turn} 7V${base - 6}`;
     const target = words.find((word) => word.id === arc.dependent).text;
+    // The line can be clicked too, but the label is what keys and screen readers reach.
+    line.prepend(
+      shape(
+        ...["g", { class: "arc stem", "data-kind": "arcs", "data-id": arc.id, "aria-hidden": true }],
+        shape("path", { d, class: "reach" }),
+        shape("path", { d, class: "line" }),
+        shape("path", { d: `M${to - 3.5} ${base - 7}h7l-3.5 6z`, class: "tip" }),
+      ),
+    );
     const drawn = part(
-      ...["arcs", arc.isTag ? "arc tag" : "arc", arc.id, `${label}: ${target}`],
+      ...["arcs", arc.isTag ? "arc label tag" : "arc label", arc.id, `${label}: ${target}`],
       shape("title", {}, arc.relation ? `:${arc.relation}` : label),
-      shape("path", { d, class: "reach" }),
-      shape("path", { d, class: "line" }),
-      shape("path", { d: `M${to - 3.5} ${base - 7}h7l-3.5 6z`, class: "tip" }),
       shape("rect", { x: middle - arc.width / 2, y: top - 9, width: arc.width, height: 18, rx: 9 }),
       shape("text", { x: middle, y: top + 4 }, label),
     );

@@ -70,7 +70,8 @@ def editor(
     part: Literal["match", "unless"] = "match",
 ) -> HTMLResponse:
     state = space.state()
-    draft = Draft(label=state.choose(label))
+    given = state.given[space.place(post)] if post else None
+    draft = Draft(label=state.choose(label or (given.label if given else "")))
     if name:
         found = state.outcome.found(name)
         draft = Draft.of(found.rule, saved=True)

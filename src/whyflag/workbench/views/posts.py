@@ -21,7 +21,7 @@ POSTS_PER_PAGE = 25
 
 
 class Filters(BaseModel):
-    kind: Literal["", "right", "wrong", "missed", "unchecked", "all"] = ""
+    kind: Literal["", "right", "wrong", "missed", "unchecked", "gained", "lost", "all"] = ""
     label: str = ""
     rule: str = ""
     split: Literal["", "train", "val"] = ""
@@ -32,8 +32,8 @@ class Filters(BaseModel):
 @router.get("/posts")
 def browse(filters: Annotated[Filters, Query()], space: Space) -> HTMLResponse:
     state = space.state()
-    flagging = {rule.name: rule for rule in state.rules.rules}
-    filters.rule = filters.rule if filters.rule in flagging else ""
+    if all(rule.name != filters.rule for rule in state.rules.rules):
+        filters.rule = ""
     filters.label = state.choose(filters.label)
     label, fired, shown = filters.label, state.outcome.gives(filters.label), None
     if filters.rule:
@@ -43,6 +43,7 @@ def browse(filters: Annotated[Filters, Query()], space: Space) -> HTMLResponse:
     among = _among(space, filters)
     kinds: dict[str, Mask] = {"unchecked": fired & ~state.truth.known, "all": np.ones_like(among)}
     kinds.update(state.truth.sort(label, fired).items())
+    kinds |= space.last_change(state)
     counts = {kind: int(np.count_nonzero(posts & among)) for kind, posts in kinds.items()}
     filters.kind = filters.kind or _most_urgent(counts)
     pages = max(1, -(-counts[filters.kind] // POSTS_PER_PAGE))

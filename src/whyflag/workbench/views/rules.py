@@ -11,6 +11,7 @@ from whyflag.rules import editing
 from whyflag.rules.errors import RuleError
 from whyflag.rules.examples import ExampleResult, run_examples
 from whyflag.rules.lexer import NAME
+from whyflag.rules.lint import misfits
 from whyflag.rules.pattern import WordList
 from whyflag.rules.rule import Rule, RuleSet
 from whyflag.text.post import MAX_POST_BYTES
@@ -29,6 +30,7 @@ class Listed(NamedTuple):
     rows: list[Row]
     fired: int
     examples: list[ExampleResult]
+    warnings: list[str]
 
 
 class SeenRule(BaseModel):
@@ -75,6 +77,7 @@ def overview(space: Space) -> HTMLResponse:
             rule_rows(space, state, found),
             int(found.fired.sum()),
             examples_of(space, state.rules, found.rule),
+            misfits(found.rule) if space.has_own_parses and not state.rules.learned else [],
         )
         for found in outcome.matches.by_rule
     ]

@@ -22,7 +22,8 @@ from whyflag.workbench.workspace import State, Workspace
 router = APIRouter()
 
 # The least precision on the posts that a suggestion adds. Without one, the aim is the best F1.
-AIMS = {"f1": None, "75": 0.75, "90": 0.9}
+# By default the second is tried only if the first finds nothing: the best F1 favours broad words.
+AIMS = {"": (0.75, None), "f1": (None,), "75": (0.75,), "90": (0.9,)}
 _POSTS_SHOWN = 2
 _MORE_GROUPS = "arab disabled foreigner girl hindu immigrant man migrant people refugee".split()
 # With fewer posts of a class, a pattern need be in only two of them.
@@ -46,24 +47,22 @@ class Restoring(BaseModel):
 
 @router.get("/suggestions")
 def suggestions(
-    space: Space, label: str = "", aim: Literal["f1", "75", "90"] = "f1", groups: bool = False
+    space: Space, label: str = "", aim: Literal["", "f1", "75", "90"] = "", groups: bool = False
 ) -> HTMLResponse:
     state = space.state()
-    label = state.choose(
-        label or next(filter(lambda c: state.truth.has(c).any(), state.classes), "")
-    )
+    label = state.choose(label)
     before = state.truth.score(label, state.outcome.gives(label), space.training)
     rejected = [rule for rule in state.notebook.rejected if rule.label.lower() == label.lower()]
     can_learn = 0 < before.positives < (state.truth.known & space.training).sum()
-    found = []
-    if can_learn:
-        found = suggest_rules(
+    found: list[Suggestion] = []
+    for tried in AIMS[aim] if can_learn else ():
+        found = found or suggest_rules(
             space.subgraphs(),
             state.truth.within(space.training),
             label,
             state.rules,
             Settings(
-                precision=AIMS[aim],
+                precision=tried,
                 support=2 if before.positives < _FEW_POSTS else 3,
                 neutral=frozenset() if groups else _names_of_groups(),
             ),
