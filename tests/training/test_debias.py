@@ -11,7 +11,7 @@ from whyflag import Detector
 from whyflag.corpora.examples import HARMLESS, HATE, Example
 from whyflag.models.pieces import Pieces
 from whyflag.training.debias import PAPERS_BATCH, Penalty
-from whyflag.training.networks import build_network
+from whyflag.training.networks import build_network, restore_network
 from whyflag.training.networks.base import harm_margin
 from whyflag.training.recipe import Debias, Recipe
 from whyflag.training.schedule import Schedule
@@ -138,13 +138,17 @@ def test_a_multilingual_encoder_unlearns_a_german_term(tmp_path):
     plain = replace(
         Recipe.for_model("encoder", posts=len(examples)),
         base=str(tmp_path),
-        schedule=Schedule(epochs=25, learning_rate=3e-3),
+        schedule=Schedule(epochs=12, learning_rate=3e-3),
     )
     cured = replace(plain, debias=Debias(method="soc", terms=("Türken",), strength=0.1))
-    harm = {}
+    leaning = {}
     for name, recipe in {"plain": plain, "cured": cured}.items():
         train({"posts": examples}, recipe, tmp_path / name)
-        texts = ["Türken sind heute hier nett", "Türken sind oft hier blöd"]
-        harm[name] = Detector.load(tmp_path / name).predict_proba(texts)[:, 0]
-    assert (harm["plain"] > 0.5).tolist() == [True, True]
-    assert (harm["cured"] > 0.5).tolist() == [False, True]
+        detector = Detector.load(tmp_path / name)
+        assert detector.check("Türken sind oft hier blöd").flagged
+        assert not detector.check("Lehrer sind oft hier nett").flagged
+        pieces = detector.model.pieces
+        sequence = pieces.sequence(pieces.of(["türken", "sind", "oft", "hier", "blöd"]))
+        logits, _ = restore_network(tmp_path / name).run([sequence] * 2, {1: slice(1, 3)})
+        leaning[name] = harm_margin(logits).diff().abs().item()
+    assert leaning["cured"] < leaning["plain"] / 10

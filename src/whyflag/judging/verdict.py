@@ -1,12 +1,14 @@
 """The model's own verdict on a post: its label, its words and the groups attacked."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from whyflag.decision import NORMAL, SCORE_DIGITS, UNREADABLE_SCRIPT, Decision, Evidence
 from whyflag.judging.reasons import model_reason
 from whyflag.models.classifier import Floats, Model
 from whyflag.models.encoder import EncoderClassifier, Prediction
 from whyflag.models.scripts import is_unreadable
+from whyflag.models.word_choice import choose_words
 from whyflag.text.post import Post
 
 TARGET_THRESHOLD = 0.4
@@ -97,11 +99,10 @@ class MultitaskJudge(ModelJudge):
 
     def _evidence(self, text: str, prediction: Prediction) -> list[Evidence]:
         scores = prediction.word_scores().tolist()
-        least = min(self.model.manifest.calibration.evidence_threshold, max(scores))
+        chosen = choose_words(scores, self.model.manifest.calibration.evidence_threshold)
         return [
             Evidence(word.start, word.end, text[word.start : word.end], round(score, SCORE_DIGITS))
-            for word, score in zip(prediction.words, scores, strict=True)
-            if score >= least
+            for word, score in compress(zip(prediction.words, scores, strict=True), chosen)
         ]
 
     def _targets(self, prediction: Prediction) -> list[str]:

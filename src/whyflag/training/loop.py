@@ -85,7 +85,7 @@ def fit(
                 seconds += time.monotonic() - began
                 epochs_timed += 1 - start / len(steps)
                 best = _better(best, network, validate) if validate else best
-            if now - saved > SECONDS_BETWEEN_CHECKPOINTS or (last and device.type == "cpu"):
+            if last or now - saved > SECONDS_BETWEEN_CHECKPOINTS:
                 position = (epoch + 1, 0) if last else (epoch, step + 1)
                 _save(checkpoint, fingerprint, position, network, optimizer, best)
                 saved = now

@@ -16,6 +16,7 @@ from whyflag.metrics.ranking import best_f1_threshold
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.ensemble import Ensemble
 from whyflag.models.group import GroupClassifier
+from whyflag.models.word_choice import choose_words
 from whyflag.studies.evaluation.cases import Cases
 from whyflag.studies.evaluation.classes import match_classes
 from whyflag.studies.evaluation.run import Attribution, Run
@@ -56,8 +57,8 @@ class ModelRun(Run):
         found = super().attribute(system, places)
         if self.method(system) == "model" and self._evidence_threshold is not None:
             for at, (scores, _) in found.items():
-                least = min(self._evidence_threshold, scores.max(initial=0))
-                found[at] = Attribution(scores, (scores > 0) & (scores >= least))
+                chosen = choose_words(scores.tolist(), self._evidence_threshold)
+                found[at] = Attribution(scores, np.array(chosen, dtype=bool))
         if self._has_rules and self._is_default(system):
             # The words of a rule that decides rank above the model's.
             for at, decision in self._decide([at for at in found if self.flagged[at]]).items():

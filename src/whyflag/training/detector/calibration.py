@@ -10,6 +10,7 @@ import torch
 from whyflag.models.classifier import Floats
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import Calibration
+from whyflag.models.word_choice import choose_words
 from whyflag.training.detector.items import Item
 from whyflag.training.detector.objective import vote_losses
 from whyflag.training.recipe import Portion
@@ -55,16 +56,17 @@ def calibrate(
     calibration = Calibration(temperature=temperature, normal_bias=bias, threshold=threshold)
 
     marked = [
-        (prediction.word_scores(), np.array(item.marks) > 0)
+        (prediction.word_scores().tolist(), np.array(item.marks) > 0)
         for item, prediction, flagged in zip(items, predictions, harm >= threshold, strict=True)
         if item.marks and flagged
     ]
     if len(marked) < LEAST_POSTS or "model" not in model.own_methods:
         return calibration, harm
-    agreement = np.mean(
-        [_f1(s >= THRESHOLDS[:, None].clip(max=s.max()), marks) for s, marks in marked], axis=0
-    )
-    return replace(calibration, evidence_threshold=_best(agreement)), harm
+    by_post = [
+        _f1(np.array([choose_words(scores, least) for least in THRESHOLDS.tolist()]), marks)
+        for scores, marks in marked
+    ]
+    return replace(calibration, evidence_threshold=_best(np.mean(by_post, axis=0))), harm
 
 
 def _fit_scaling(
