@@ -1,4 +1,4 @@
-"""`whyflag explain`: an attribution for each word. `whyflag train-sampler`: SOC's language model."""
+"""`whyflag explain`: a score for each word. `whyflag train-sampler`: SOC's language model."""
 
 import json
 import logging
@@ -54,6 +54,9 @@ def explain(
         int | None,
         typer.Option(metavar="N", help="lime, shapley: at most 1000. soc: 20. gradients: 50."),
     ] = None,
+    all_samples: Annotated[
+        bool, typer.Option("--all-samples", help="lime, shapley: score every sample; slower.")
+    ] = False,
     window: Annotated[
         int, typer.Option(metavar="N", min=0, help="soc: words redrawn on each side.")
     ] = 20,
@@ -92,6 +95,7 @@ def explain(
     from whyflag.explain.explanation import DEFAULT_BUDGET
     from whyflag.explain.masking import MaskingEngine
     from whyflag.explain.page import MOST_POSTS, to_html
+    from whyflag.explain.sampled import EFFORT
     from whyflag.report.destination import open_destination
     from whyflag.text.post import Post
 
@@ -103,6 +107,7 @@ def explain(
             engine,
             seed=seed,
             samples=samples,
+            effort=1 if all_samples else EFFORT,
             budget=budget or DEFAULT_BUDGET,
             sampler=sampler,
             window=window,

@@ -12,7 +12,6 @@ from whyflag.explain.explanation import Explainer, Explanation, scored_span
 from whyflag.explain.hierarchy import Hierarchy, hierarchies
 from whyflag.explain.masking import JOBS_TOGETHER
 from whyflag.explain.soc import Soc
-from whyflag.explain.words import word_spans
 from whyflag.text.post import Post, Span
 from whyflag.text.terms import Terms
 
@@ -73,7 +72,7 @@ class Comparison:
         for explainer in self._explainers:
             explainer.questions(texts, labels=[self._engine.harmless] * len(texts))
         labels = [self._label] * len(texts) if self._label else self._engine.predicted_labels(texts)
-        words = [word_spans(text) for text in texts]
+        words = [self._explainers[0].words_of(text) for text in texts]
         trees: Sequence[Hierarchy | None] = [None] * len(texts)
         phrases: Sequence[Mapping[Span, float] | None] = [None] * len(texts)
         for soc in (each for each in self._explainers if isinstance(each, Soc)):

@@ -11,6 +11,7 @@ from whyflag.explain.masked import Occlusion
 from whyflag.explain.masking import BATCH_SIZE, MaskingEngine
 from whyflag.explain.methods import METHODS, method_named
 from whyflag.explain.own import OwnScores
+from whyflag.explain.sampled import EFFORT
 from whyflag.explain.sampler import Sampler
 from whyflag.explain.shapley import Shapley
 from whyflag.explain.soc import WINDOW, Soc
@@ -18,7 +19,7 @@ from whyflag.models.classifier import Classifier, Model, OwnMethod
 
 __all__ = ["METHODS", "default_method", "explainer"]
 
-_MASKING = {kind.method: kind for kind in (Occlusion, Lime, HateXplainLime, Shapley)}
+_SAMPLED = {kind.method: kind for kind in (Lime, HateXplainLime, Shapley)}
 
 
 def explainer(
@@ -27,6 +28,7 @@ def explainer(
     *,
     seed: int = 0,
     samples: int | None = None,
+    effort: float = EFFORT,
     budget: int = DEFAULT_BUDGET,
     batch_size: int = BATCH_SIZE,
     sampler: Sampler | str | Path = "default",
@@ -37,6 +39,7 @@ def explainer(
     """An explainer for a `Detector` or any `Classifier`. None takes `default_method`.
 
     `samples` are those of LIME, Shapley and SOC, and the steps of integrated gradients.
+    `effort=1` makes LIME and Shapley score all their samples, and not stop sooner.
     `budget` is the most characters that the model may read for one post.
     A method ignores the named options that it has no use for; `options` go to its class.
     Give several explainers one `MaskingEngine` as their `detector`, and they share its scores.
@@ -47,8 +50,10 @@ def explainer(
         engine = MaskingEngine(detector, batch_size=batch_size)
     method = default_method(detector) if method is None else method_named(method)
     options["budget"] = budget
-    if method in _MASKING:
-        return _MASKING[method](engine, seed=seed, samples=samples, **options)
+    if method == "occlusion":
+        return Occlusion(engine, **options)
+    if method in _SAMPLED:
+        return _SAMPLED[method](engine, seed=seed, samples=samples, effort=effort, **options)
     if method == "soc":
         loaded = sampler if isinstance(sampler, Sampler) else Sampler.load(sampler)
         return Soc(engine, seed=seed, samples=samples, sampler=loaded, window=window, **options)
@@ -68,12 +73,12 @@ def explainer(
             f"{'attention' if method == 'attention' else 'word scores of its own'}; "
             f"use {', '.join([*own, 'occlusion', 'lime', 'shapley', 'soc'])}"
         )
-    return OwnScores(engine, cast(Model, model), cast(OwnMethod, method), **options)
+    return OwnScores(engine, cast(Model, model), method, **options)
 
 
 def default_method(detector: Classifier) -> str:
     """The best cheap method. Attention is never it, since it is the same for every class."""
-    if isinstance(detector, Detector) and detector.rule_files:
+    if isinstance(detector, Detector) and detector.rules:
         # A model's own scores know nothing of the rules that may have overruled it.
         return "occlusion" if detector.has_model else "rules"
     return "model" if "model" in getattr(_model_of(detector), "own_methods", ()) else "occlusion"

@@ -66,6 +66,7 @@ class Explainer(ABC):
     """Safe to share between threads. No result depends on what else is or was explained."""
 
     method: str
+    words_of = staticmethod(word_spans)
 
     def __init__(self, engine: MaskingEngine, *, budget: int = DEFAULT_BUDGET) -> None:
         self.engine = engine
@@ -107,7 +108,7 @@ class Explainer(ABC):
         spans = []
         for at, text in enumerate(texts):
             refuse_oversized(text)
-            spans.append(word_spans(text) if words is None else checked_spans(text, words[at]))
+            spans.append(self.words_of(text) if words is None else checked_spans(text, words[at]))
             self.refuse_costly(self.cost(text, spans[-1]))
         chosen = self.engine.predicted_labels(texts) if labels is None else labels
         return list(map(Question, texts, spans, chosen))

@@ -9,6 +9,7 @@ from whyflag.explain.coalitions import size_weights
 from whyflag.explain.masked import Game
 from whyflag.explain.masking import Job, MaskingEngine, Masks
 from whyflag.explain.sampled import SampledExplainer
+from whyflag.explain.words import spaced_spans
 from whyflag.models.classifier import Floats
 
 KERNEL_WIDTH = 0.25
@@ -49,6 +50,7 @@ class HateXplainLime(Lime):
 
     method = "lime-hatexplain"
     default_samples = 100
+    words_of = staticmethod(spaced_spans)
 
     def __init__(self, engine: MaskingEngine, *, seed: int = 0, **options: Any) -> None:
         """`seed` counts from the published one."""

@@ -18,7 +18,7 @@ from whyflag.explain.masking import (
     fingerprint,
     on_scale,
 )
-from whyflag.explain.words import passages, word_spans
+from whyflag.explain.words import passages
 from whyflag.models.classifier import Floats
 from whyflag.text.post import Span
 
@@ -74,7 +74,7 @@ class MaskingExplainer(Explainer):
             raise InputError(f"{scale!r} is no scale; use probability or margin")
 
     def cost(self, text: str, words: Sequence[Span] | None = None) -> Cost:
-        parts = by_passage(text, word_spans(text) if words is None else words)
+        parts = by_passage(text, self.words_of(text) if words is None else words)
         sizes = [(self._passes(len(spans)), len(part)) for part, spans in parts if spans]
         return Cost(sum(n for n, _ in sizes), sum(n * length for n, length in sizes))
 

@@ -55,7 +55,7 @@ class MaskedText:
         """A text for each row of `masks`."""
         choices = np.array([self._masked, self._kept], dtype=object)
         rows = np.where(masks, choices[1], choices[0]).tolist()
-        for whole, parts in zip(masks.all(axis=1).tolist(), rows, strict=True):
+        for whole, parts in zip(np.ravel(masks.all(axis=1)).tolist(), rows, strict=True):
             yield self.text if whole else (self._gaps[0] + "".join(parts)).strip()
 
     def without(self, phrase: slice, *, swaps: Mapping[int, str] | None = None) -> str:

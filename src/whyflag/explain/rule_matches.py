@@ -12,7 +12,8 @@ from whyflag.explain.explanation import DEFAULT_BUDGET, Explainer, Question
 from whyflag.explain.masking import MaskingEngine
 from whyflag.explain.words import carry_over
 from whyflag.judging.shipped import SHIPPED
-from whyflag.models.classifier import Floats
+from whyflag.models.classifier import Classifier, Floats
+from whyflag.models.ensemble import Ensemble
 from whyflag.rules.finder import Findings, RuleFinder, RuleWords
 from whyflag.text.post import Post, Span
 
@@ -33,14 +34,16 @@ class RuleMatches(Explainer):
         super().__init__(engine, budget=budget)
         if rule_words not in RULE_WORDS:
             raise InputError(f"a rule has no words {rule_words!r}; use {', '.join(RULE_WORDS)}")
-        detector = engine.classifier
-        if not isinstance(detector, Detector) or not (detector.rules or detector.shipped):
+        given = engine.classifier
+        finder, self._citing = _rules_of(given), None
+        if finder is None and isinstance(given, Detector) and given.shipped:
+            finder = RuleFinder.load(sorted(SHIPPED.glob("*.toml")), unmask=False)
+            self._citing = given
+        if finder is None:
             raise InputError(
-                f"{getattr(detector, 'name', 'this classifier')} has no rules; "
+                f"{getattr(given, 'name', 'this classifier')} has no rules; "
                 "give a rule file as the model or beside it, or use another method"
             )
-        self._detector = detector
-        finder = detector.rules or RuleFinder.load(sorted(SHIPPED.glob("*.toml")), unmask=False)
         self._finder = (
             finder if rule_words == "rule" else finder.showing(cast(RuleWords, rule_words))
         )
@@ -59,7 +62,7 @@ class RuleMatches(Explainer):
         posts = [Post(question.text) for question in questions]
         found = self._finder.find(posts, contested=[True] * len(posts))
         # whyflag's own rules decide nothing, so only those count that the decision cites.
-        decisions = None if self._detector.rules else self._detector.check_many(posts)
+        decisions = self._citing.check_many(posts) if self._citing else None
         for findings in found:
             if isinstance(findings, InputError):
                 raise findings
@@ -68,6 +71,13 @@ class RuleMatches(Explainer):
                 yield Findings(tuple(hit for hit in findings.flags if hit.rule.name in cited))
             else:
                 yield findings
+
+
+def _rules_of(classifier: Classifier) -> RuleFinder | None:
+    """The user's rules, or else those that vote in an ensemble."""
+    if isinstance(classifier, Detector):
+        return classifier.rules or _rules_of(classifier.model)
+    return classifier.voters.rules if isinstance(classifier, Ensemble) else None
 
 
 def _signed_words(findings: Findings, label: str) -> Iterator[tuple[Span, float]]:

@@ -195,7 +195,7 @@ def _read(path: Path) -> Sampler:
         if (
             ids.shape != (3, *counts.shape)
             or counts.min() < 1
-            or not FIRST_WORD <= min(ids[0].max(), ids[2].max())
+            or min(ids[0].max(), ids[2].max()) < FIRST_WORD
             or ids.max() >= len(words) + FIRST_WORD
         ):
             raise ValueError("its tables do not fit together")

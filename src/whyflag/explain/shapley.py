@@ -28,7 +28,7 @@ class Shapley(SampledExplainer):
 
 
 def kernel_shap(masks: Masks, values: Floats) -> Floats:
-    """Lundberg and Lee's regression, which is exact on all masks. It needs the full and the empty."""
+    """Lundberg and Lee's regression, exact on all masks. It needs the full one and the empty."""
     words, sizes = masks.shape[1], masks.sum(axis=1)
     total = values[sizes == words][0] - values[sizes == 0][0]
     size = np.arange(words + 1)

@@ -1,5 +1,6 @@
 """Sampling and occlusion (SOC): what a phrase adds to the logit margin, whatever its context."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
@@ -91,7 +92,7 @@ class Soc(MaskingExplainer):
             yield post.without(phrase, swaps=swaps)
 
     def _passes(self, words: int) -> int:
-        return 2 * self.samples * words
+        return 2 * self.samples * words + 1  # the last finds the label
 
     def _attribute(self, game: Game) -> Job[Floats]:
         return self.phrase_job(game, [slice(at, at + 1) for at in range(len(game.post))])
@@ -117,12 +118,11 @@ def _around(
     """The text within `reach` words of a phrase, its words, and those that are the phrase."""
     if not 0 <= phrase.start < phrase.end <= len(text):
         raise InputError(f"the phrase {tuple(phrase)} is empty or lies outside its text")
-    before = [word for word in words if word.end <= phrase.start]
-    after = [word for word in words if word.start >= phrase.end]
-    inside = list(words[len(before) : len(words) - len(after)]) or [phrase]
-    near = [*before[max(0, len(before) - reach) :], *inside, *after[:reach]]
-    start = near[0].start if len(before) > reach else 0
-    end = near[-1].end if len(after) > reach else len(text)
-    first = min(len(before), reach)
+    first = bisect_right(words, phrase.start, key=lambda word: word.end)
+    last = bisect_left(words, phrase.end, key=lambda word: word.start)
+    before, inside = words[max(0, first - reach) : first], words[first:last] or [phrase]
+    near = [*before, *inside, *words[last : last + reach]]
+    start = near[0].start if first > reach else 0
+    end = near[-1].end if last + reach < len(words) else len(text)
     spans = [Span(left - start, right - start) for left, right in near]
-    return text[start:end], spans, slice(first, first + len(inside))
+    return text[start:end], spans, slice(len(before), len(before) + len(inside))

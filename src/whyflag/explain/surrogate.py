@@ -2,7 +2,7 @@
 
 A trend comes first: a straight fit, in probability or in log odds, with the products of the
 strongest words. A Gaussian process then fits what the trend misses. Its kernel, the product over
-the words of 1 + θᵢxᵢyᵢ with x and y in ±1, holds every interaction and expects most of strong words.
+the words of 1 + θᵢxᵢyᵢ with x and y in ±1, holds every interaction and favours the strong words.
 """
 
 from itertools import combinations, product

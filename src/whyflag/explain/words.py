@@ -17,7 +17,7 @@ _RUN = rf"(?:(?!{_UNSPACED})[{LETTER}][\p{{M}}\p{{Cf}}]*+)++"
 # Signs inside a word may stand for letters, so "id!ot" and "f**k" stay whole, as does "i.d.i.o.t".
 _WORD = regex.compile(
     rf"""{LINK} | {MENTION}
-      | (?: \p{{L}} [._-] ){{2,}}+ \p{{L}} (?![{LETTER}])
+      | (?: \p{{L}} [._-] ){{2,24}} \p{{L}} (?![{LETTER}])
       | [#$]?+ {_RUN} (?: (?: ['’] | [@$!|*+€£]{{1,8}}+ ) {_RUN} )*+ (?: \$++ | \*{{2,}}+ )?
       | (?= {_UNSPACED} | \p{{Extended_Pictographic}} ) \X""",
     regex.VERBOSE,
