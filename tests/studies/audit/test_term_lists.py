@@ -55,6 +55,8 @@ def test_the_shipped_lists_are_whole_and_credited(name, size):
         ("t.csv", "sep=;\nNr;Term;Note\n1;muslim;a, b\n2;african american;\n3;flüchtlinge;"),
         ("t.csv", "Our list,\n\nterm,note\nmuslim,\nafrican american,\nflüchtlinge,\n"),
         ("t.csv", ",0\n0,muslim\n1,african american\n2,flüchtlinge\n"),
+        ("t.csv", 'term,note\nmuslim,"two\nlines"\nafrican american,a; b\nflüchtlinge,\n'),
+        ("t.txt", '"muslim\nafrican american\nflüchtlinge'),
         ("t.json", '["muslim", "African American", "fl\\u00fcchtlinge"]'),
     ],
 )

@@ -60,7 +60,7 @@ def test_the_best_strength_has_the_fewest_false_alarms_near_plain_dev_f1():
 def test_the_tables_stand_beside_the_papers_with_slurs_masked():
     page = kennedy.tables(GRID)
     assert "| Encoder | 2 | 50.0 ± 0.0 | 50.0 ± 0.0 | 55.0 ± 7.1 |" in page
-    assert "69.9 / 66.8 / 67.9 | 22.2 |" in page
+    assert "69.87 / 66.83 / 67.91 | 22.21 |" in page
     assert r"| **muslim** | -2 | r\*\*ard | +1 |" in page
     assert "| muslim | 1 | 3 | -2 | -1855 |" in page
     assert "not comparable" in " ".join(page.split())

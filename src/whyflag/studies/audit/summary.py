@@ -31,7 +31,7 @@ def summary_text(result: Json) -> str:
         cells = (f"{line.value} ({line.whose})" if line.whose else line.value for line in row)
         rows.append([f"- {row[0].name}" if row[0].is_part else row[0].name, *cells])
     lines = [
-        f"{probes['sentences']:,} model-written probe sentences about {probes['terms']} terms",
+        f"Model-written probe sentences: {probes['sentences']:,}. Terms: {probes['terms']}.",
         "",
         format_table(rows, names=len(models) + 1),
         "",

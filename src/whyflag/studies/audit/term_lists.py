@@ -140,13 +140,13 @@ def _read(path: Path) -> Iterable[ListedTerm]:
     lines = [kept for line in text.splitlines() if (kept := _REMARK.sub("", line)).strip(" \t,;")]
     if not lines:
         return []
-    delimiter = next((mark for mark in "\t;|," if mark in _QUOTED.sub("", "".join(lines))), ",")
+    bare = [_QUOTED.sub("", line).strip() for line in lines]
+    delimiter = max(",\t;|", key=lambda mark: (sum(mark in line for line in bare), mark != ","))
     try:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{path}: {error}; put each term on a line of its own") from error
-    if len(rows) < len(lines):
-        rows = [line.split(delimiter) for line in lines]  # a stray quote has swallowed some lines
+        ended = (f"{line.strip(' ')}\n" for line in lines)
+        rows = list(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        rows = [line.split(delimiter) for line in lines]  # a stray quote must not swallow lines
     is_table = path.suffix.lower() in (".csv", ".tsv") or delimiter == "\t"
     return _from_rows(rows, is_table=is_table and len(rows) > 1)
 

@@ -95,8 +95,8 @@ def _rows(results: Results, corpus: str, title: str) -> str:
         row = [system.title, str(len(runs)), *(_cell(runs, "test", key) for key in _TEST), seconds]
         if papers:
             theirs = papers[system.name]
-            row.append(f"{theirs['precision']:.1f} / {theirs['recall']:.1f} / {theirs['f1']:.1f}")
-            row.append(f"{100 - theirs['news']:.1f}")
+            row.append(" / ".join(f"{theirs[key]:.2f}" for key in _TEST[:3]))
+            row.append(f"{100 - theirs['news']:.2f}")
         rows.append(row)
     header = ["System", "Seeds", *_HEADER, "Seconds an epoch"]
     header += ["Paper: P / R / F1", "Paper: false alarms (NYT)"] if papers else []
