@@ -16,11 +16,10 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 
 # Rebuilds the embedded model from the corpora under WHYFLAG_DATA.
-detector: build/second-stage
-	$(BIN)/whyflag train recipes/detector/third.toml -o src/whyflag/assets/detector --overwrite
+detector: build/teacher
+	$(BIN)/whyflag train recipes/detector/student.toml -o src/whyflag/assets/detector --overwrite
 
-build/second-stage: build/first-stage
-build/%-stage: recipes/detector/%.toml | .venv/dev-installed
+build/teacher: recipes/detector/teacher.toml | .venv/dev-installed
 	$(BIN)/whyflag train $< -o $@ --overwrite
 
 $(BIN)/python:

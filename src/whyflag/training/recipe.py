@@ -18,7 +18,7 @@ CLASSICAL = ("bag-of-words", "random-forest")
 KINDS = (MULTITASK, "encoder", *ON_WORD_VECTORS, *CLASSICAL)
 DEBIAS_METHODS = ("soc", "occlusion", "remove")
 # The λ that did best on HateXplain's validation posts.
-SUPERVISED_ATTENTION = 1.0
+SUPERVISED_ATTENTION = {"encoder": 1.0, "birnn-attention": 1.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +118,7 @@ class Recipe:
             return cls(batch_tokens=batch_tokens, schedule=Schedule(epochs=epochs))
         schedule = Schedule(epochs=epochs)
         if model in ON_WORD_VECTORS:
-            schedule = Schedule(epochs=2 * epochs, learning_rate=1e-3, weight_decay=0)
+            schedule = Schedule(epochs=epochs + 2, learning_rate=1e-3, weight_decay=0)
         return cls(
             model=model,
             batch_tokens=batch_tokens,

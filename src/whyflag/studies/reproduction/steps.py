@@ -7,31 +7,41 @@ from pathlib import Path
 from whyflag.corpora.corpus import LabelledPost, read_corpus, read_examples
 from whyflag.corpora.examples import Example
 from whyflag.corpora.public.hatexplain_groups import GroupTask
+from whyflag.models.folder import MULTITASK
 from whyflag.studies.evaluation import Settings, System, evaluate
 from whyflag.studies.evaluation.settings import TOP_WORDS
 from whyflag.studies.reproduction.runs import Json, Options, Run, Workspace, quick_slice
 from whyflag.syntax.cache import CachedParser
 from whyflag.syntax.parser import UDParser
-from whyflag.training.recipe import ON_WORD_VECTORS, SUPERVISED_ATTENTION, Recipe
+from whyflag.training.recipe import ON_WORD_VECTORS, SUPERVISED_ATTENTION, Augmentation, Recipe
+from whyflag.training.schedule import Schedule
 
 # LIME reads each post a hundred times, which takes the large encoder ten minutes on all of them.
 LARGE_LIME_POSTS = 250
 QUICK_EXPLAINED = 20
 # A recipe's defaults depend on the corpus's size, and these corpora have about this many posts.
 _POSTS = 15_000
+# The multitask model's settings, chosen on HateXplain's validation posts.
+_SMALL_SCHEDULE = Schedule(epochs=3, learning_rate=2e-4)
+_LARGE_SCHEDULE = Schedule(epochs=3, learning_rate=3e-5)
+_AUGMENTATION = Augmentation(delete_evidence=0.2, keep_evidence=0.3, firm_evidence=True)
 
 
 def make_recipe(
     kind: str, options: Options, *, large: bool = False, supervised: bool = False
 ) -> Recipe:
-    """The defaults of `whyflag train`, but never starting from a model that has seen abuse."""
+    """Mostly the defaults of `whyflag train`, but never starting from a model that has seen abuse."""
     recipe = Recipe.for_model(kind, posts=_POSTS)
+    if kind == MULTITASK:
+        schedule = _LARGE_SCHEDULE if large else _SMALL_SCHEDULE
+        # Nearly every harmful post has a rationale, so none need be probed.
+        recipe = replace(recipe, schedule=schedule, augmentation=_AUGMENTATION, probes_per_batch=0)
     schedule = replace(recipe.schedule, seed=options.seed)
     return replace(
         recipe,
         base=options.large_encoder if large else options.encoder,
         vectors=Path(options.vectors) if options.vectors and kind in ON_WORD_VECTORS else None,
-        attention_weight=SUPERVISED_ATTENTION if supervised else 0,
+        attention_weight=SUPERVISED_ATTENTION[kind] if supervised else 0,
         schedule=replace(schedule, epochs=1) if options.quick else schedule,
     )
 
