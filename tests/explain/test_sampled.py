@@ -58,7 +58,7 @@ def test_effort_bounds_what_is_read(tangled):
     assert 390 < len(tangled.seen) <= 400  # the repeated word makes some texts alike
     tangled.batches.clear()
     scores("shapley", tangled, LONG, samples=400)
-    assert sum(len(text.split()) for text in tangled.seen) < 0.42 * 400 * 25 / 2
+    assert sum(len(text.split()) for text in tangled.seen) < 0.4 * 400 * 25 / 2
 
 
 def test_shapley_agrees_with_shap(tangled):

@@ -1,5 +1,6 @@
 """LIME: a ridge regression on masked texts, in which those near the original count most."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,11 @@ class Lime(SampledExplainer):
         if features is not None and features < 1:
             raise InputError(f"LIME cannot choose {features} features; give 1 or more")
         self.features = features
+
+    def _usual_passes(self, words: int) -> float:
+        """The original draws with replacement, so it repeats itself on a short post."""
+        masks = np.array([float(comb(words, size)) for size in range(words)])
+        return float(masks @ -np.expm1(-self.samples / words / masks))
 
     def _attribute(self, game: Game) -> Job[Floats]:
         words = len(game.post)

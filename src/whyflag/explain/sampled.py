@@ -16,9 +16,12 @@ from whyflag.explain.masking import Job, MaskingEngine, Masks
 from whyflag.explain.surrogate import Surrogate
 from whyflag.models.classifier import Floats
 
-EFFORT = 0.42
+EFFORT = 0.4
+# How steeply the draws favour short texts.
+LEANING = 0.8
 # What a pass costs apart from its words, counted in words.
 PASS_OVERHEAD = 3
+LEAST_SAMPLES = 64
 LEAST_SAMPLES_A_WORD = 6
 INFERRED_A_SAMPLE = 12
 MOST_INFERRED = 30_000
@@ -32,7 +35,7 @@ class Data(NamedTuple):
 class SampledExplainer(MaskingExplainer):
     """Scores at most `samples` distinct texts.
 
-    It stops sooner when it has read `effort` times the words of `samples` texts of every length.
+    It stops sooner when it has read `effort` times the words that the usual sampling would.
     With `effort=1` it scores them all.
     """
 
@@ -48,18 +51,22 @@ class SampledExplainer(MaskingExplainer):
     def _passes(self, words: int) -> int:
         return int(min(self.samples, 2**words))
 
+    def _usual_passes(self, words: int) -> float:
+        """How many different texts the method's usual sampling would score."""
+        return self.samples
+
     def _sample(self, game: Game, wanted: Floats) -> Job[tuple[Data, Data]]:
         """Inferred values for masks of every size, and what they miss on the scored masks.
 
         `wanted[k]` says how much the masks that keep `k` words matter to the method.
         """
         words, random = len(game.post), self._random(game)
-        shares = wanted / (np.arange(words + 1) / words + 0.12) ** 1.25
+        shares = wanted / (np.arange(words + 1) / words + 0.12) ** LEANING
         sizes = np.fromiter(islice(apportion(shares), self.samples), dtype=np.intp)
         if self.effort < 1:
-            allowed = self.effort * self.samples * (words / 2 + PASS_OVERHEAD)
+            allowed = self.effort * self._usual_passes(words) * (words / 2 + PASS_OVERHEAD)
             afforded = int((sizes + PASS_OVERHEAD).cumsum().searchsorted(allowed))
-            sizes = sizes[: max(afforded, LEAST_SAMPLES_A_WORD * words)]
+            sizes = sizes[: max(afforded, LEAST_SAMPLES, LEAST_SAMPLES_A_WORD * words)]
         masks = distinct_masks(np.bincount(sizes), random)
         values = yield from game.values(masks)
         if len(masks) == 2**words:

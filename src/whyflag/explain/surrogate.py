@@ -14,7 +14,7 @@ from whyflag.models.classifier import Floats
 
 # These were chosen on HateXplain's validation split, for the error against exact values.
 STRONGEST_WORDS = 4
-THETA_SUM = 1.5
+THETA_SUM = 1.8
 NOISE = 0.1
 # Log odds are taken of probabilities moved this far from 0 and 1. None leaves values as they are.
 SOFTENINGS = (None, 0.05, 1e-9)
