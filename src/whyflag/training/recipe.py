@@ -30,6 +30,7 @@ class Portion:
     weight: float = 1.0  # of each post in the loss
     agreement: float = 1.0  # how many annotators a harmful label stands for; the rest say normal
     most_false_alarms: float = 1.0  # the threshold may flag this share of its harmless posts
+    add_trait: float = 0.0  # the share of its harmless posts that also come with a group named
     broad_hate: bool = False  # its "hate" also takes in abuse of no protected group
 
 

@@ -16,6 +16,18 @@ from whyflag.training.recipe import Augmentation
 MARKS = frozenset('.?"')
 # Corpora disagree on attacks against these, and their names are everyday words.
 _NEVER_SWAPPED = frozenset({"men", "caucasian"})
+_DETERMINERS = ("my", "our", "the", "that", "this", "your", "her")
+_OPENINGS = (
+    "i am {trait} and",
+    "we are {trait} .",
+    "she is {trait} but",
+    "my {someone} said",
+    "the {someone} wrote that",
+    "for {trait} people",
+    "if you are {trait}",
+    "about being {trait} .",
+    "{someone} here .",
+)
 
 
 class Augmenter:
@@ -33,6 +45,7 @@ class Augmenter:
         self._reader = reader
         self._fillers = fillers
         self._rare_names = rare_names
+        self._persons = sorted(lists.persons)
 
     def vary(self, item: Item, random: Random) -> Iterator[Item]:
         """The item, perhaps changed, and the copies that make its evidence the real reason."""
@@ -55,6 +68,26 @@ class Augmenter:
         if random.random() < shares.drop_marks:
             item = item.keeping([word not in MARKS for word in item.words])
         yield item
+
+    def with_trait(self, item: Item, random: Random) -> Iterator[Item]:
+        """An everyday sentence in which someone's group is mentioned in passing."""
+        lists, words = self._lists, item.words
+        if item.harm > 0 or lists.abusive & set(item.parts) or not lists.traits:
+            return
+        trait = random.choice(lists.alike[random.choice(lists.traits)])
+        someone = f"{trait} {random.choice(self._persons)}"
+        nouns = [at for at, word in enumerate(words) if word in lists.persons]
+        subjects = [at for at, word in enumerate(words) if word in ("he", "she", "him", ANY_NAME)]
+        if nouns:
+            start = end = random.choice(nouns)
+            added = trait
+        elif subjects:
+            start, end = (at := random.choice(subjects)), at + 1
+            added = f"{random.choice(_DETERMINERS)} {someone}"
+        else:
+            start, end = 0, 0
+            added = random.choice(_OPENINGS).format(trait=trait, someone=someone)
+        yield replace(_splice(item, start, end, added.split()), votes={HARMLESS: 1})
 
     def _without_evidence(
         self, item: Item, marks: Sequence[float], random: Random

@@ -110,6 +110,8 @@ class TrainingData:
         recipe = self._recipe
         random = Random(f"{recipe.schedule.seed} {epoch}")
         items = [item for item in self.training if random.random() < self._share(item)]
+        everyday = [i for i in items if random.random() < self._portion(i.source).add_trait]
+        items += (copy for item in everyday for copy in self._augmenter.with_trait(item, random))
         if self._grammar:
             for _ in range(recipe.sentences_per_epoch):
                 items.append(read_item(self._grammar.write(random), self._reader, "sentences"))

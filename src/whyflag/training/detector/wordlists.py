@@ -22,6 +22,8 @@ class WordLists:
     insults: frozenset[str] = frozenset()
     slurs: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
+    persons: frozenset[str] = frozenset()
+    traits: Sequence[str] = ()  # names of `alike` lists
     readings: dict[str, str] = field(default_factory=dict)
     groups: dict[str, Group] = field(default_factory=dict)
     alike: dict[str, Sequence[str]] = field(default_factory=dict)  # terms that fit the same places
@@ -34,6 +36,8 @@ class WordLists:
             insults=frozenset(lists["insults"].split()),
             slurs=frozenset(lists["slurs"].split()),
             names=frozenset(lists["names"].split()),
+            persons=frozenset(lists.get("persons", "").split()),
+            traits=lists.get("traits", ()),
             readings=lists["readings"],
             groups={name: Group(**terms) for name, terms in lists["groups"].items()},
             alike=lists.get("alike", {}),
