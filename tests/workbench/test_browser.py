@@ -7,7 +7,10 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -351,3 +354,27 @@ def test_trying_by_keyboard_and_changes_from_elsewhere(page, server, example, ru
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     page.locator(".post").first.hover()
     expect(page.locator(".post").first).to_have_css("filter", "none")
+
+
+def test_another_site_in_the_same_browser_gets_nothing(page, server, example, rules, tmp_path):
+    server.start(example, "--rules", rules)
+    before = rules.read_text()
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as other:
+        Thread(target=other.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{other.server_port}/")
+        outcomes = page.evaluate(
+            """(address) => {
+              const save = { method: "POST", body: '{"draft": {"label": "hate", "match": "a"}}' };
+              const headers = { "Content-Type": "application/json" };
+              return Promise.allSettled([
+                fetch(`${address}export/labels.csv`),
+                fetch(`${address}api/rules/save`, { ...save, headers }),
+                fetch(`${address}api/rules/save`, { ...save, mode: "no-cors" }),
+              ]).then((all) => all.map((each) => each.status));
+            }""",
+            server.address,
+        )
+        other.shutdown()
+    assert outcomes == ["rejected"] * 3
+    assert rules.read_text() == before

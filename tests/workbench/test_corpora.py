@@ -79,7 +79,7 @@ def test_without_splits_some_posts_are_held_out_whatever_their_order(
     assert shown == figures(bench(table(rows[::-1], "reversed.csv")), "hate")
 
     # The corpus's class 1 is the rules' hate, here as in `evaluate`.
-    result, both = evaluated(rules, table(rows), "all"), shown["Both"]
+    result, both = evaluated(rules, table(rows), "all"), shown["All posts"]
     assert result["classification"]["f1"] == pytest.approx(both.score.f1, abs=1e-4)
     assert result["plausibility"]["token_f1"] == pytest.approx(both.plausibility, abs=1e-4)
 
@@ -128,14 +128,14 @@ def test_a_file_of_graphs_is_labelled_and_exported_with_them(bench, tmp_path):
 
 
 def test_labels_follow_the_text_and_wait_for_a_post_that_is_away(bench, table):
-    texts = ["Good  morning\nall.", "You fool.", "Nice day."]
+    texts = ["Good  morning\nZoe\u0308.", "You fool.", "Nice day."]
     work = bench(table([{"text": text} for text in texts]))
     for word, label in (("morning", "normal"), ("fool", "offensive")):
         work.post("/api/labels/set", post=work.key(word), label=label)
     assert "fool" not in work.space.files.notebook.path.read_text()
 
     edited = bench(
-        table([{"text": text} for text in ("You cool.", "Nice day.", "Good morning all. ")])
+        table([{"text": text} for text in ("You cool.", "Nice day.", "Good morning Zo\u00eb. ")])
     )
     assert edited.space.state().truth.labels == [None, None, "normal"]
     assert "1 stored label belongs to text" in edited.get("/label")
@@ -198,6 +198,7 @@ def test_exported_labels_hold_no_formula_and_train_a_model(bench, table, example
 
 def test_odd_posts_open_in_every_view(bench, table):
     texts = ["", " ", "🙂", "\x1b[31m idiot \u202e", "word " * 2000 + "you idiot", "שלום idiot"]
+    texts.append("a," * 300_000)  # too many words to parse, so it is left out
     work = bench(table([{"id": n, "text": text, "label": ""} for n, text in enumerate(texts)]))
     draft = {"label": "offensive", "match": "idiot"}
     for key in work.space.keys:

@@ -182,3 +182,28 @@ def test_a_change_to_a_list_shows_the_posts_that_it_gains_and_loses(bench):
     assert "gained 1 post" in work.get("/") and "&#39;rats&#39; is not a lemma" in work.get("/")
     assert "Tuesday language cafe" in work.get("/posts?kind=gained")
     assert "shame on you" in work.get("/posts?kind=lost")
+
+
+def test_an_example_that_cannot_be_read_is_named_and_stops_nothing(bench, rules):
+    rules.write_text(rules.read_text() + 'should_match = ["(a / idiot :mod)"]\n')
+    work = bench()
+    assert "An example cannot be run" in work.get("/")
+    assert "An example cannot be run" in work.post(
+        "/rule/preview", draft=work.draft("name-calling")
+    )
+
+
+def test_a_broken_character_is_refused_wherever_it_is_typed(bench, rules):
+    work, before, half = bench(), rules.read_text(), "a\ud800"
+    draft = {"label": "hate", "match": "(a / send :obj (b / .*))"}
+    for path, body in (
+        ("/try/result", {"text": half}),
+        ("/api/rules/save", {"draft": draft | {"description": half}}),
+        ("/api/rules/save", {"draft": draft, "text": half, "keep": True}),
+        ("/api/rules/refine", {"draft": draft, "variable": "b", "name": "x", "words": [half]}),
+        ("/api/lists/save", {"name": "x", "words": half}),
+        ("/api/labels/classes", {"classes": half}),
+    ):
+        headers = {"Content-Type": "application/json"}
+        assert work.client.post(path, content=json.dumps(body), headers=headers).status_code == 400
+    assert rules.read_text() == before

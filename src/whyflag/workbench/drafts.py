@@ -49,13 +49,13 @@ class Caret(NamedTuple):
 class Draft(BaseModel):
     """`original` names the rule that is being edited, and `seen` is its fingerprint."""
 
-    name: str = Field("", max_length=200)
-    label: str = Field(NORMAL, max_length=200)  # `normal` stands for an `allow` rule
-    match: str = Field("", max_length=_LONGEST_FIELD)
-    unless: str = Field("", max_length=_LONGEST_FIELD)
-    description: str = Field("", max_length=_LONGEST_FIELD)
-    targets: str = Field("", max_length=_LONGEST_FIELD)
-    evidence: str = Field("all", max_length=_LONGEST_FIELD)
+    name: str = Field(default="", max_length=200)
+    label: str = Field(default=NORMAL, max_length=200)  # `normal` stands for an `allow` rule
+    match: str = Field(default="", max_length=_LONGEST_FIELD)
+    unless: str = Field(default="", max_length=_LONGEST_FIELD)
+    description: str = Field(default="", max_length=_LONGEST_FIELD)
+    targets: str = Field(default="", max_length=_LONGEST_FIELD)
+    evidence: str = Field(default="all", max_length=_LONGEST_FIELD)
     original: str = ""
     seen: str = ""
 

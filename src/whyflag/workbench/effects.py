@@ -17,7 +17,7 @@ class Group(NamedTuple):
 
     title: str
     is_good: bool | None
-    count: int
+    size: int
     cards: list[Card]
 
 

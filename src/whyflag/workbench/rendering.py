@@ -36,8 +36,8 @@ def page(template: str, space: Workspace, state: State, **values: Any) -> HTMLRe
     return render(template, space=space, state=state, **values)
 
 
-def done(space: Workspace, message: str) -> Done:
-    return {"message": message, "revision": space.state().revision}
+def done(message: str) -> Done:
+    return {"message": message}
 
 
 def link(path: str, **query: object) -> str:

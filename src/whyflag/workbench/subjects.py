@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from whyflag.rules.index import GraphIndex
 from whyflag.rules.matcher import Matches
 from whyflag.rules.rule import RuleSet
 from whyflag.rules.trace import Trace, trace_rule
 from whyflag.syntax.graph import Graph
+from whyflag.text.post import MAX_POST_BYTES
 from whyflag.workbench.workspace import Workspace
 
 
@@ -17,7 +18,7 @@ class Subject(BaseModel):
     """A post's key, or else a text."""
 
     post: str = ""
-    text: str = ""
+    text: str = Field(default="", max_length=MAX_POST_BYTES)
 
     def graph(self, space: Workspace) -> Graph:
         if self.post:

@@ -118,7 +118,7 @@ class Workspace:
         if self.training.all():
             return {"Training": self.training}
         parts = {"Training": self.training, "Validation": ~self.training}
-        return parts | ({"Both": np.ones_like(self.training)} if self.corpus.held_out else {})
+        return parts | ({"All posts": np.ones_like(self.training)} if self.corpus.held_out else {})
 
     @property
     def problem(self) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from whyflag.rules.index import Ints, Mask
-from whyflag.rules.learning.greedy import NODE_COST, Stakes, pick
+from whyflag.rules.learning.greedy import Stakes, pick
 from whyflag.rules.learning.occurrences import Floats, Occurrences
 from whyflag.rules.learning.settings import Settings
 from whyflag.rules.learning.subgraphs import OPEN, WORD_COLUMNS, Subgraphs
@@ -71,7 +71,7 @@ class Drafter:
         enough = right >= self._settings.support
         items, right, total = items[enough], right[enough], total[enough]
         size = self._subgraphs.size[items]
-        gains = stakes.gain(right, total) - NODE_COST * size
+        gains = stakes.gain(right, total) - stakes.node_cost * size
         seeds = items[_top(gains)].tolist()
         if self._settings.exceptions or self._settings.companions:
             # Too broad as it stands, such a word may still do well with a condition.
@@ -152,7 +152,7 @@ class Drafter:
 
     def _gain(self, draft: Draft, stakes: Stakes) -> float:
         nodes = int(self._subgraphs.size[draft.parts].sum())
-        return stakes.gain_of(self.posts(draft)) - NODE_COST * nodes
+        return stakes.gain_of(self.posts(draft)) - stakes.node_cost * nodes
 
     def _any(self, subgraphs: tuple[int, ...]) -> Mask:
         posts = np.zeros(len(self._subgraphs.index), np.bool_)

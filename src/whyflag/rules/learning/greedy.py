@@ -7,9 +7,6 @@ import numpy as np
 from whyflag.rules.index import Ints, Mask
 from whyflag.rules.learning.occurrences import Floats, Occurrences
 
-# What each node of a rule must gain, in posts, to be worth a reader's time.
-NODE_COST = 1.0
-
 
 @dataclass(frozen=True)
 class Stakes:
@@ -23,6 +20,7 @@ class Stakes:
     weights: Floats
     bar: float
     caution: float
+    node_cost: float = 1
 
     def within(self, posts: Mask) -> "Stakes":
         return replace(self, weights=self.weights * posts)
@@ -58,7 +56,7 @@ def pick(found: Occurrences, stakes: Stakes, *, most: int, support: int) -> tupl
     while len(picked) < most and len(found.items):
         items, right, total = stakes.within(~caught).tally(found)
         gains = stakes.gain(right, total)
-        if gains.max() <= NODE_COST:
+        if gains.max() <= stakes.node_cost:
             break
         picked.append(int(items[gains.argmax()]))
         caught[found.posts_of(picked[-1])] = True

@@ -74,7 +74,7 @@ class Picker:
             self._per_word(known) + _SMOOTHING
         )
         rarity = np.log(self._posts / np.maximum(self._frequency, 1))
-        return self._per_post((share - usual) * rarity) / self._damping
+        return np.asarray(self._per_post((share - usual) * rarity) / self._damping)
 
     def _novelty(self, known: Mask) -> Floats:
         unseen = self._per_word(known) == 0

@@ -52,7 +52,7 @@ def learn_rules(
     for place, label in enumerate(classes):
         positive = np.array([each == label for each in labels], np.bool_)
         drafter = Drafter(subgraphs, positive, settings, rationales)
-        stakes = Stakes(positive, weight, 0.5, settings.caution)
+        stakes = Stakes(positive, weight, 0.5, settings.caution, settings.node_cost)
         room = (settings.max_rules - len(rules)) // (len(classes) - place)
         chooser = Chooser(drafter, stakes, room, settings)
         precision = settings.precision

@@ -29,6 +29,8 @@ class Settings:
     support: int = 3
     # Standard errors taken off every gain. More gives fewer and safer rules.
     caution: float = 0.5
+    # What each node of a rule must gain, in posts, to be worth a reader's time.
+    node_cost: float = 1
     # Deals the posts into folds for cross-validation.
     seed: int = 0
 

@@ -53,7 +53,7 @@ def suggest_rules(
 
     drafter = Drafter(subgraphs, positive, settings, rationales)
     drafter.forbid(_resting_on(subgraphs, rejected))
-    stakes = Stakes(positive, known.astype(np.float64), 0.5, settings.caution)
+    stakes = Stakes(positive, known.astype(np.float64), 0.5, settings.caution, settings.node_cost)
     f1 = max(score(label, caught, positive).f1, drafter.best_f1(stakes))
     stakes = replace(stakes, bar=settings.precision or f1 / 2).within(free)
 

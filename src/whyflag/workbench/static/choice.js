@@ -40,7 +40,7 @@ export class Choice {
 
   #menu({ id, text, lemma, kind }, lists) {
     const readings = [
-      ["lemma", `any form of “${lemma}”`],
+      ["lemma", kind ? `any form of “${lemma}”` : `only “${lemma}”`],
       ...(kind ? [["form", `only “${text}”`], ["pos", `any ${kind}`]] : []),
       ["any", "any word"],
       ...lists.map((name) => [`$${name}`, `the list ${name}`]),

@@ -143,6 +143,7 @@ const buttons = {
   },
   "[data-exception]": ({ exception }) => {
     fields.unless.value = [...linesOf("unless"), exception].join("\n");
+    $("#save").focus({ preventScroll: true });
     preview();
   },
   "[data-refine]": ({ refine }) =>

@@ -1,7 +1,7 @@
 """The editor: a rule made by clicking or typing, with its effect as it changes."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter
@@ -14,7 +14,6 @@ from whyflag.rules.english import describe_node
 from whyflag.rules.errors import MatchLimitError
 from whyflag.rules.learning.exceptions import ProposedException, propose_exceptions
 from whyflag.rules.learning.wildcards import fill_wildcard, refine_wildcard, wildcards
-from whyflag.rules.lint import misfits
 from whyflag.rules.pattern import operands
 from whyflag.rules.selection import Reading, patterns_of
 from whyflag.rules.trace import trace_rule
@@ -25,19 +24,20 @@ from whyflag.workbench.drawings import draw_graph, marks_of
 from whyflag.workbench.effects import effect_of
 from whyflag.workbench.rendering import Done, Space, done, page
 from whyflag.workbench.subjects import Subject
-from whyflag.workbench.views.rules import examples_of, new_list, with_example
+from whyflag.workbench.views.rules import check_rule, new_list, with_example
 from whyflag.workbench.workspace import State, Workspace
 
 router = APIRouter()
 
 _FILLERS_SHOWN = 60
+_LONGEST_WORD = 10_000
 # The words of a wildcard that are ticked to begin with are right at least this often.
 _FILLER_PRECISION = 0.75
 
 
 class Editing(Subject):
     draft: Draft
-    shown: int = Field(3, ge=0, le=200)
+    shown: int = Field(default=3, ge=0, le=200)
     keep: bool = False  # whether the post becomes an example of the rule
 
 
@@ -58,7 +58,7 @@ class Refining(BaseModel):
     draft: Draft
     variable: str
     name: str = ""
-    words: tuple[str, ...] = ()
+    words: tuple[Annotated[str, Field(max_length=_LONGEST_WORD)], ...] = ()
 
 
 @router.get("/rule")
@@ -144,7 +144,7 @@ def refine(form: Refining, space: Space) -> Done:
         named = new_list(state.rules, form.name, form.words)
         rule = fill_wildcard(form.draft.rule(state.rules), form.variable, Label(lists=(named,)))
         text = editing.set_list(space.files.rules.text, named)
-        saved = done(space, space.save_rules(f"Saved the list {named.name}", text))
+        saved = done(space.save_rules(f"Saved the list {named.name}", text))
         return saved | {"match": Draft.of(rule).match}
 
 
@@ -162,7 +162,7 @@ def save(form: Editing, space: Space) -> Done:
             text, verb = editing.replace_rule(text, draft.original, rule), "Changed"
         else:
             text, verb = editing.add_rule(text, rule), "Added"
-        return done(space, space.save_rules(f"{verb} the rule {rule.name}", text))
+        return done(space.save_rules(f"{verb} the rule {rule.name}", text))
 
 
 def _preview(space: Workspace, state: State, form: Editing) -> dict[str, Any]:
@@ -172,14 +172,17 @@ def _preview(space: Workspace, state: State, form: Editing) -> dict[str, Any]:
     nodes = [node for each in rule.match for side in operands(each) for node in side.nodes]
     # With its exceptions left off, so that the tree still shows what they override.
     matched = match_rule(replace(rule, unless=()), index, case_sensitive=cased)
+    checks = check_rule(space, replace(rules, learned=False), rule)
     return {
         "rule": rule,
         "error": None,
-        "warnings": misfits(rule) if space.has_own_parses else [],
-        "effect": effect_of(space, state, rule, replacing=saved and saved.name, shown=form.shown),
+        "warnings": checks.warnings,
+        "effect": effect_of(
+            space, state, rule, replacing=saved.name if saved else None, shown=form.shown
+        ),
         "trace": trace_rule(rule, index, case_sensitive=cased),
         "marks": marks_of(graph, [matched]),
-        "examples": examples_of(space, rules, rule),
+        "examples": checks.examples,
         "exceptions": _exceptions(space, state, rule, form.post),
         "wildcards": {
             variable: next(describe_node(node) for node in nodes if node.variable == variable)
@@ -204,12 +207,8 @@ def _exceptions(space: Workspace, state: State, rule: Rule, key: str) -> list[Pr
 def _next_miss(space: Workspace, state: State, form: Choosing) -> str:
     label = state.choose(form.label)
     missed = state.truth.sort(label, state.outcome.gives(label))["missed"] & space.training
-    places = np.flatnonzero(missed if missed.any() else np.ones_like(missed))
+    places: list[int] = np.flatnonzero(missed | ~missed.any()).tolist()
     start = space.place(form.after) if form.after else -1
-    # A repeated post is known by its first place, which would lead back to itself.
-    keys = (
-        space.keys[at]
-        for at in places[places > start].tolist()
-        if space.place(space.keys[at]) > start
-    )
-    return next(keys, space.keys[places[0]])
+    # A repeated post is known by its first place, which would lead back to an earlier one.
+    later = (space.keys[at] for at in places if space.place(space.keys[at]) > start)
+    return next(later, space.keys[places[0]])

@@ -30,13 +30,13 @@ def status(space: Space) -> dict[str, str]:
 @router.post("/api/undo")
 def undo(form: StepId, space: Space) -> Done:
     with space.editing():
-        return done(space, f"Undone: {space.history.undo(form.step).description}")
+        return done(f"Undone: {space.history.undo(form.step).description}")
 
 
 @router.post("/api/redo")
 def redo(form: StepId, space: Space) -> Done:
     with space.editing():
-        return done(space, f"Redone: {space.history.redo(form.step).description}")
+        return done(f"Redone: {space.history.redo(form.step).description}")
 
 
 @router.get("/export/potato.{kind}")

@@ -86,7 +86,7 @@ TheQueue = Annotated[Queue, Depends(_queue)]
 
 class Proposal(NamedTuple):
     rule: Rule
-    count: int
+    size: int
     checked: Score
     cards: list[Card]
 
@@ -146,14 +146,14 @@ def set_label(form: Labelling, space: Space) -> Done:
             raise InputError(f"There is no class {form.label!r}; add it under Label first.")
         given = Given(_stored_name(state, form.label), BY_PERSON + space.annotator)
         notebook = replace(state.notebook, labels={**state.notebook.labels, form.post: given})
-        return done(space, space.save_notebook(f"Labelled a post {form.label}", notebook))
+        return done(space.save_notebook(f"Labelled a post {form.label}", notebook))
 
 
 @router.post("/api/labels/skip")
 def skip(form: Skipping, space: Space, queue: TheQueue) -> Done:
     space.place(form.post)
     queue.skipped.add(form.post)
-    return done(space, "")
+    return done("")
 
 
 @router.post("/api/labels/accept")
@@ -168,7 +168,7 @@ def accept(form: Accepting, space: Space) -> Done:
         labels = {**state.notebook.labels, **dict.fromkeys(sorted(keys), given)}
         accepted = counted(int((posts & space.with_keys(keys)).sum()), "label")
         notebook = replace(state.notebook, labels=labels)
-        return done(space, space.save_notebook(f"Accepted {accepted} from {rule.name}", notebook))
+        return done(space.save_notebook(f"Accepted {accepted} from {rule.name}", notebook))
 
 
 @router.post("/api/labels/classes")
@@ -180,7 +180,7 @@ def name_classes(form: Naming, space: Space) -> Done:
         raise InputError(f"Name 1 to {MOST_CLASSES - 1} harmful classes, such as: hate, spam")
     with space.editing() as state:
         notebook = replace(state.notebook, classes=classes)
-        return done(space, space.save_notebook("Changed the classes", notebook))
+        return done(space.save_notebook("Changed the classes", notebook))
 
 
 def _proposed(state: State, rule: Rule) -> Mask:

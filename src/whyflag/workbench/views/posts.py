@@ -25,8 +25,8 @@ class Filters(BaseModel):
     label: str = ""
     rule: str = ""
     split: Literal["", "train", "val"] = ""
-    q: str = Field("", max_length=1000)
-    page: int = Field(1, ge=1)
+    q: str = Field(default="", max_length=1000)
+    page: int = Field(default=1, ge=1)
 
 
 @router.get("/posts")

@@ -1,12 +1,14 @@
 """The first view: how the set does, its rules with their examples, and its word lists."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
+from whyflag.errors import InputError
 from whyflag.rules import editing
 from whyflag.rules.errors import RuleError
 from whyflag.rules.examples import ExampleResult, run_examples
@@ -25,12 +27,16 @@ from whyflag.workbench.workspace import Workspace
 router = APIRouter()
 
 
+class Checks(NamedTuple):
+    examples: list[ExampleResult]
+    warnings: list[str]
+
+
 class Listed(NamedTuple):
     rule: Rule
     rows: list[Row]
     fired: int
-    examples: list[ExampleResult]
-    warnings: list[str]
+    checks: Checks
 
 
 class SeenRule(BaseModel):
@@ -55,7 +61,7 @@ class OldExample(SeenRule):
 
 class ListForm(BaseModel):
     name: str = Field(max_length=200)
-    words: str = Field("", max_length=MAX_POST_BYTES)
+    words: str = Field(default="", max_length=MAX_POST_BYTES)
     seen: str = ""  # empty for a new list
 
 
@@ -76,8 +82,7 @@ def overview(space: Space) -> HTMLResponse:
             found.rule,
             rule_rows(space, state, found),
             int(found.fired.sum()),
-            examples_of(space, state.rules, found.rule),
-            misfits(found.rule) if space.has_own_parses and not state.rules.learned else [],
+            check_rule(space, state.rules, found.rule),
         )
         for found in outcome.matches.by_rule
     ]
@@ -92,7 +97,7 @@ def remove_rule(form: SeenRule, space: Space) -> Done:
     with space.editing() as state:
         unchanged(state.rules, form.name, form.seen)
         text = editing.remove_rule(space.files.rules.text, form.name)
-        return done(space, space.save_rules(f"Removed the rule {form.name}", text))
+        return done(space.save_rules(f"Removed the rule {form.name}", text))
 
 
 @router.post("/api/rules/swap")
@@ -101,7 +106,7 @@ def swap_rules(form: Swap, space: Space) -> Done:
         if state.rules.place(form.first) + 1 != state.rules.place(form.second):
             raise ConflictError("The rules were reordered elsewhere. Nothing was overwritten.")
         text = editing.swap_rules(space.files.rules.text, form.first, form.second)
-        return done(space, space.save_rules(f"Moved {form.second} above {form.first}", text))
+        return done(space.save_rules(f"Moved {form.second} above {form.first}", text))
 
 
 @router.post("/api/examples/add")
@@ -112,7 +117,7 @@ def add_example(form: NewExample, space: Space) -> Done:
         rule = with_example(rule, example, should_match=form.expect == "match")
         text = editing.replace_rule(space.files.rules.text, rule.name, rule)
         kind = "should match" if form.expect == "match" else "should not match"
-        return done(space, space.save_rules(f"Kept a post that {rule.name} {kind}", text))
+        return done(space.save_rules(f"Kept a post that {rule.name} {kind}", text))
 
 
 @router.post("/api/examples/remove")
@@ -120,7 +125,7 @@ def remove_example(form: OldExample, space: Space) -> Done:
     with space.editing() as state:
         rule = _without_example(unchanged(state.rules, form.name, form.seen), form.text)
         text = editing.replace_rule(space.files.rules.text, rule.name, rule)
-        return done(space, space.save_rules(f"Removed an example of {rule.name}", text))
+        return done(space.save_rules(f"Removed an example of {rule.name}", text))
 
 
 @router.post("/api/lists/save")
@@ -129,7 +134,7 @@ def save_list(form: ListForm, space: Space) -> Done:
     with space.editing() as state:
         named = new_list(state.rules, form.name, words, seen=form.seen)
         text = editing.set_list(space.files.rules.text, named)
-        return done(space, space.save_rules(f"Saved the list {named.name}", text))
+        return done(space.save_rules(f"Saved the list {named.name}", text))
 
 
 @router.post("/api/lists/remove")
@@ -141,11 +146,17 @@ def remove_list(form: ListForm, space: Space) -> Done:
             if any(named.name == form.name for label in labels for named in label.lists):
                 raise RuleError(f"The rule {rule.name} uses this list; change that rule first.")
         text = editing.remove_list(space.files.rules.text, form.name)
-        return done(space, space.save_rules(f"Removed the list {form.name}", text))
+        return done(space.save_rules(f"Removed the list {form.name}", text))
 
 
-def examples_of(space: Workspace, rules: RuleSet, rule: Rule) -> list[ExampleResult]:
-    return run_examples(replace(rules, rules=(rule,)), lambda texts: map(space.parse, texts))
+def check_rule(space: Workspace, rules: RuleSet, rule: Rule) -> Checks:
+    """How its examples fare, and what in it the parser will never match."""
+    warnings = misfits(rule) if space.has_own_parses and not rules.learned else []
+    try:
+        examples = run_examples(replace(rules, rules=(rule,)), partial(map, space.parse))
+    except InputError as error:
+        return Checks([], [f"an example cannot be run: {error}", *warnings])
+    return Checks(examples, warnings)
 
 
 def with_example(rule: Rule, text: str, *, should_match: bool) -> Rule:

@@ -26,8 +26,9 @@ router = APIRouter()
 AIMS = {"": (0.75, None), "f1": (None,), "75": (0.75,), "90": (0.9,)}
 _POSTS_SHOWN = 2
 _MORE_GROUPS = "arab disabled foreigner girl hindu immigrant man migrant people refugee".split()
-# With fewer posts of a class, a pattern need be in only two of them.
+# With fewer posts of a class, a pattern that catches two or three is worth a person's look.
 _FEW_POSTS = 200
+_EAGER = Settings(support=2, node_cost=0.1, caution=0.25)
 
 
 class Offer(NamedTuple):
@@ -55,19 +56,16 @@ def suggestions(
     rejected = [rule for rule in state.notebook.rejected if rule.label.lower() == label.lower()]
     can_learn = 0 < before.positives < (state.truth.known & space.training).sum()
     found: list[Suggestion] = []
-    for tried in AIMS[aim] if can_learn else ():
-        found = found or suggest_rules(
-            space.subgraphs(),
-            state.truth.within(space.training),
-            label,
-            state.rules,
-            Settings(
-                precision=tried,
-                support=2 if before.positives < _FEW_POSTS else 3,
-                neutral=frozenset() if groups else _names_of_groups(),
-            ),
-            rejected=rejected,
+    settings = _EAGER if before.positives < _FEW_POSTS else Settings()
+    settings = replace(settings, neutral=frozenset() if groups else _names_of_groups())
+    labels = state.truth.within(space.training)
+    for precision in AIMS[aim] if can_learn else ():
+        settings = replace(settings, precision=precision)
+        found = suggest_rules(
+            space.subgraphs(), labels, label, state.rules, settings, rejected=rejected
         )
+        if found:
+            break
     offers = [_offer(space, state, each) for each in found]
     values = {
         "label": label,
@@ -75,6 +73,7 @@ def suggestions(
         "groups": groups,
         "before": before,
         "can_learn": can_learn,
+        "is_fallback": bool(found) and not aim and not settings.precision,
     }
     return page("suggestions.html", space, state, offers=offers, rejected=rejected, **values)
 
@@ -85,7 +84,7 @@ def reject(form: Rejecting, space: Space) -> Done:
         rule = replace(form.draft.rule(RuleSet()), name="rejected", description="")
         rejected = tuple(dict.fromkeys((*state.notebook.rejected, rule)))
         notebook = replace(state.notebook, rejected=rejected)
-        return done(space, space.save_notebook("Rejected a suggestion", notebook))
+        return done(space.save_notebook("Rejected a suggestion", notebook))
 
 
 @router.post("/api/suggestions/restore")
@@ -93,7 +92,7 @@ def restore(form: Restoring, space: Space) -> Done:
     with space.editing() as state:
         rejected = tuple(rule for rule in state.notebook.rejected if seal(rule) != form.seen)
         notebook = replace(state.notebook, rejected=rejected)
-        return done(space, space.save_notebook("Restored a suggestion", notebook))
+        return done(space.save_notebook("Restored a suggestion", notebook))
 
 
 @cache
