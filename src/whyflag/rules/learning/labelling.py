@@ -78,7 +78,7 @@ class Picker:
 
     def _novelty(self, known: Mask) -> Floats:
         unseen = self._per_word(known) == 0
-        return self._per_post(np.log1p(self._frequency) * unseen) / self._damping**2
+        return np.asarray(self._per_post(np.log1p(self._frequency) * unseen) / self._damping**2)
 
     def _per_word(self, by_post: Floats | Mask) -> Floats:
         return np.bincount(self._words.items, by_post[self._words.posts]).astype(np.float64)
