@@ -8,7 +8,7 @@ from whyflag.errors import WhyflagError
 if TYPE_CHECKING:
     from whyflag.detector import Detector
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Decision", "Detector", "Evidence", "WhyflagError"]
 
 
