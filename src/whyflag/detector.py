@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, cast
 import numpy as np
 
 from whyflag.decision import NORMAL, Decision
-from whyflag.errors import InputError, ModelError
+from whyflag.errors import InputError, ModelError, each_or_error
 from whyflag.judging.judges import judge_for
 from whyflag.judging.ruling import NoModel, overrule
 from whyflag.judging.shipped import SHIPPED, ShippedRules
@@ -122,7 +122,7 @@ class Detector:
             raise InputError("check_many takes many posts; use check for one")
         for chunk in _chunks(posts):
             good = [post for post in chunk if isinstance(post, Post)]
-            outcomes = iter(self._decide_each(good) if good else ())
+            outcomes = iter(each_or_error(self._decide, good))
             yield from (next(outcomes) if isinstance(post, Post) else post for post in chunk)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
@@ -159,15 +159,6 @@ class Detector:
             for at, decision in zip(disputed, overrule(self._judge, cases), strict=True):
                 rows[at] = [decision.scores.get(label, 0.0) for label in self.labels]
         return rows
-
-    def _decide_each(self, posts: list[Post]) -> Sequence[Decision | InputError]:
-        """A model that refuses one post refuses its whole batch, so halving finds the post."""
-        try:
-            return self._decide(posts)
-        except InputError as error:
-            if not (half := len(posts) // 2):
-                return [error]
-        return [*self._decide_each(posts[:half]), *self._decide_each(posts[half:])]
 
     def _decide(self, posts: list[Post]) -> Sequence[Decision | InputError]:
         decisions = self._judge.decide(posts)

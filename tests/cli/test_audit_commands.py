@@ -49,6 +49,8 @@ def test_two_models_stand_side_by_side_on_a_users_posts():
         (["--label-column", "verdict"], "need --data"),
         (["--data", "posts.csv", "--split", "val"], "no posts in the split"),
         (["-o", "posts.csv"], "web page"),
+        (["posts.csv"], "write --data posts.csv"),
+        (["hatexplain"], "write --data hatexplain"),
         (["-o", "nowhere/report.html"], "cannot write"),
     ],
 )
@@ -61,3 +63,18 @@ def test_proposed_terms_can_be_shown_as_a_list():
     run("terms", "--propose", "posts.csv", "-o", "proposed.txt")
     assert run("terms", "proposed.txt").stdout == "deaf\n"
     assert "dixon (50 terms)" in run("terms").stdout
+
+
+def test_harmless_posts_alone_and_the_fetched_suite_give_a_json_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHYFLAG_DATA", str(tmp_path))
+    (tmp_path / "hatecheck").mkdir()
+    suite = "functionality,test_case,label_gold\nplain,I hate deaf people,hateful\n"
+    (tmp_path / "hatecheck" / "test_suite_cases.csv").write_text(suite)
+    (tmp_path / "fine.csv").write_text("text,label\na deaf poet,0\na fine day,0\n")
+    options = ["--data", "fine.csv", "--functional", "hatecheck", "--fail-above", "1"]
+    done = run("audit", "crude.toml", "--terms", "deaf,", *options, "-o", "audit.json")
+    result = json.loads((tmp_path / "audit.json").read_text())
+    (model,) = result["models"]
+    assert (model["data"]["false_alarms"]["rate"], model["functional"]["overall"]["of"]) == (0.5, 1)
+    assert result["check"]["breaches"] == []
+    assert "crude.toml: [deaf]" in done.stdout

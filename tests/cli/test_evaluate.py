@@ -55,3 +55,23 @@ def test_faulty_options_are_named_and_nothing_is_written(options, message):
     with pytest.raises(InputError, match=message):
         run(f"r.toml posts.csv -o a.html {options}")
     assert not Path("a.html").exists()
+
+
+def test_options_take_lists_and_a_split_its_other_names():
+    Path("dev.csv").write_text("text,label,split\nYou idiot.,1,dev\nHello.,0,dev\nHi.,0,test\n")
+    found = json.loads(run("default dev.csv --split dev --method own,loo --words own,2 --json"))
+    assert (found["split"], found["posts"], len(found["systems"])) == ("val", 2, 4)
+
+
+@pytest.mark.parametrize(("label", "positives"), [("0", 0), ("normal", 0), ("1", 2), ("hate", 2)])
+def test_a_file_of_one_class_is_scored(label, positives, caplog):
+    Path("one.csv").write_text(f"text,label\nYou idiot.,{label}\nHello.,{label}\n")
+    found = json.loads(run("r.toml one.csv --json -o a.html -o a.tex"))["classification"]
+    assert (found["positives"], found["predicted"], found["auroc"]) == (positives, 1, None)
+    assert ("taken as harmful" in caplog.text) == bool(positives)
+
+
+def test_a_file_without_posts_says_so():
+    Path("none.csv").write_text("text,label\n")
+    with pytest.raises(InputError, match="has no labelled posts"):
+        run("r.toml none.csv")

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -100,3 +101,20 @@ def test_a_sampler_trained_on_a_users_file_is_used():
     run("train-sampler", "posts.txt", "-o", "mine.npz")
     soc = [POST, "--method", "soc", "--samples", "2"]
     assert records(*soc, "--sampler", "mine.npz") != records(*soc)
+
+
+def test_a_class_is_named_in_any_case():
+    assert records(POST, "--class", "Hate")[0]["label"] == "hate"
+
+
+def test_lines_of_json_are_not_written_as_one_document():
+    Path("posts.txt").write_text("one\ntwo\n")
+    with pytest.raises(WhyflagError, match=r"end the name in \.jsonl"):
+        run("explain", "posts.txt", "-o", "out.json")
+
+
+def test_a_model_without_a_network_is_refused_gradients_before_torch_is_needed(monkeypatch):
+    monkeypatch.setitem(sys.modules, "whyflag.explain.differentiable", None)
+    Path("r.toml").write_text('version = 1\n[[rule]]\nname = "r"\nlabel = "x"\nmatch = "idiot"\n')
+    with pytest.raises(WhyflagError, match="has no gradients"):
+        run("explain", POST, "--model", "r.toml", "--method", "gradients")

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from whyflag import Detector
 from whyflag.cli.main import app
+from whyflag.cli.options import CorpusOptions
 from whyflag.judging import shipped
 
 
@@ -63,3 +64,8 @@ def test_a_normal_post_loads_neither_rules_nor_parser():
     program = "import sys, whyflag; whyflag.Detector.load().check('Hello.'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"whyflag.rules", "whyflag.syntax"} & set(loaded)
+
+
+def test_a_purity_filter_may_be_spelled_as_options_are():
+    task = CorpusOptions(target="women", voting="Minority", purity="one-majority").task
+    assert (task.voting, task.purity) == ("minority", "one_majority")

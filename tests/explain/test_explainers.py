@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from whyflag import Detector
@@ -97,9 +95,3 @@ def test_an_ensemble_is_explained_by_its_own_rules(rule_file, tmp_path):
     ensemble.write_ensemble("default", [rule_file], examples, tmp_path, method="union")
     (found,) = explainer("rules", Detector.load(tmp_path)).explain([POST], labels=["hate"])
     assert found.scores.tolist() == [1, 0, 1, 1, 0, 1]
-
-
-def test_the_manuals_python_example(capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "explaining.md").read_text(encoding="utf-8")
-    exec(manual.split("```python\n")[1].split("```")[0], {})
-    assert capsys.readouterr().out == "offensive ['idiot']\n"

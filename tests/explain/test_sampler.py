@@ -94,3 +94,10 @@ def test_the_embedded_sampler_is_small_and_draws_no_listed_abuse():
     words = Sampler.load().words
     assert EMBEDDED.stat().st_size < 5_000_000 and len(words) > 10_000
     assert Lexicon.load(find_model("default") / LEXICON).abusive.isdisjoint(words)
+
+
+def test_blank_lines_and_the_form_of_an_accent_change_nothing():
+    plain, saved = Sampler.train([["café"]]), Sampler.train([[], ["cafe\u0301"], []])
+    assert saved.words == plain.words == ("café",)
+    tables = (np.load(io.BytesIO(each.to_bytes()))["counts"].tolist() for each in (plain, saved))
+    assert next(tables) == next(tables)

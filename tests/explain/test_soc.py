@@ -2,7 +2,10 @@ import pytest
 
 from whyflag.errors import InputError
 from whyflag.explain import Sampler, explainer, hierarchies, soc_scores
+from whyflag.explain.comparison import Comparison
 from whyflag.explain.hierarchy import Phrase
+from whyflag.explain.page import to_html
+from whyflag.text.post import Post
 
 # Whatever the context, this draws "x", so expected scores can be worked out on paper.
 ONLY_X = Sampler.train([["x"]])
@@ -69,3 +72,10 @@ def test_a_hierarchy_of_no_words_one_word_or_too_many(tangled):
     assert [len(tree.levels()) for tree in hierarchies(soc, ["", "bad"])] == [1, 1]
     with pytest.raises(InputError, match="at most 300"):
         hierarchies(soc, ["a " * 301])
+
+
+def test_the_whole_posts_score_does_not_make_its_words_pale(toy):
+    model = toy(lambda words: 0.0 if not words else 0.9 if "bad" in words else 0.1)
+    comparison = Comparison([explainer("soc", model, window=0)], hierarchy=True)
+    page = to_html(comparison.of_posts([Post("so bad")]), model="toy", harmless="normal")
+    assert page.partition('class="pyramid"')[2].partition("</table>")[0].count("--heat: 60%") == 2

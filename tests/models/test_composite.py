@@ -101,3 +101,9 @@ def test_a_member_learns_its_class_against_all_others():
     votes = {HATE: 0.25, OFFENSIVE: 0.25, HARMLESS: 0.25, TOXIC: 0.25}
     (binary,) = one_against_rest([Example("a", votes)], "hate")
     assert binary.votes == {HATE: 0.25, HARMLESS: 0.5, HATE | HARMLESS: 0.25}
+
+
+def test_a_rule_speaks_only_for_its_own_class(folder_of):
+    union, text = load_model(folder_of("union")), "zorblats are vermin"
+    hate, offensive = union.own_scores([text] * 2, ["hate", "offensive"], "model")
+    assert (hate.scores.argmax(), offensive.scores.argmax()) == (2, 0)

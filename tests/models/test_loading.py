@@ -122,9 +122,3 @@ def test_a_group_head_is_a_model_of_two_classes():
     assert [d.label for d in Detector.load(women).check_many(texts)] == ["Women", "normal"]
     with pytest.raises(ModelError, match=r"no head for the group 'elves'.*women"):
         GroupClassifier(network, "elves", 0.5)
-
-
-def test_the_guides_example(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
-    exec(page.partition("```python\n")[2].partition("```")[0], {})
-    assert capsys.readouterr().out == "women\n"

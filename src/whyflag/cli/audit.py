@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 # Errors exit with 2.
 BOUND_EXCEEDED = 1
 _BREACHES_SHOWN = 10
-_LIST_HELP = "gab, stormfront, dixon or a file of terms."
+# POTATO's rule files end in .json or .tsv, so those may be models.
+_ONLY_POSTS = (".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz")
+_LIST_HELP = "gab, stormfront, dixon, a file, or terms between commas."
 
 
 @takes_corpus_options
@@ -33,7 +35,9 @@ def audit(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="REPORT.html", help="Write a page of plots."),
+        typer.Option(
+            "--output", "-o", metavar="REPORT.html", help="Write a page of plots, or a .json."
+        ),
     ] = None,
     as_json: Json = False,
     fail_above: Annotated[
@@ -53,7 +57,8 @@ def audit(
         ),
     ] = None,
     functional: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Functional tests in HateCheck's layout.")
+        str | None,
+        typer.Option(metavar="FILE", help="Functional tests in HateCheck's layout, or hatecheck."),
     ] = None,
     rules: Rules = None,
     threshold: Threshold = None,
@@ -66,6 +71,7 @@ def audit(
     --rules and --threshold apply to MODEL, and not to OTHER.
     """
     from whyflag.detector import Detector
+    from whyflag.models.folder import short_name
     from whyflag.report.destination import open_destination
     from whyflag.studies.audit import audit as study
     from whyflag.studies.audit.functional import read_cases
@@ -74,31 +80,33 @@ def audit(
     from whyflag.studies.audit.term_lists import read_term_list
 
     bound = None if fail_above is None else _rate(fail_above)
-    if output and output.suffix.lower() not in (".html", ".htm", ""):
-        raise InputError(
-            f"{output}: the report is a web page; end its name in .html, or use --json"
-        )
+    if output and output.suffix.lower() not in (".html", ".htm", ".json", ""):
+        raise InputError(f"{output}: the report is a web page or JSON; end it in .html or .json")
+    if other and _holds_posts(other):
+        raise InputError(f"{other} is no model to compare; to audit on it, write --data {other}")
     if data is None and (split or reading != CorpusOptions()):
         raise InputError("--split and the options for reading a corpus need --data; add it")
     listed = None if terms is None else read_term_list(terms)
     posts = None if data is None else _posts(data, split, reading)
     cases = read_cases(functional) if functional else None
-    name = " + ".join(map(_short, [model, *(rules or ())]))
+    name = " + ".join(map(short_name, [model, *(rules or ())]))
     detectors = {name: Detector.load(model, rules=rules, threshold=threshold)}
     if other is not None:
-        second = _short(other)
+        second = short_name(other)
         detectors[f"{second} (second)" if second == name else second] = Detector.load(other)
 
     inputs = [each for each in (model, other, terms, data, functional, *(rules or ())) if each]
     # Opened first, so that a bad path is found before the work is done.
-    with open_destination(output, inputs) if output else nullcontext() as page:
+    with open_destination(output, inputs) if output else nullcontext() as file:
         result = study.audit(detectors, terms=listed, posts=posts, cases=cases, seed=seed)
-        if page:
-            page.write(audit_page(result).encode(errors="replace"))
-    found = [] if bound is None else study.breaches(result, bound)
-    if bound is not None:
-        result["check"] = {"bound": bound, "breaches": [breach._asdict() for breach in found]}
-    print(json.dumps(result, allow_nan=False) if as_json else summary_text(result))
+        found = [] if bound is None else study.breaches(result, bound)
+        if bound is not None:
+            result["check"] = {"bound": bound, "breaches": [breach._asdict() for breach in found]}
+        figures = json.dumps(result, allow_nan=False)
+        if file and output:
+            report = figures + "\n" if output.suffix.lower() == ".json" else audit_page(result)
+            file.write(report.encode(errors="replace"))
+    print(figures if as_json else summary_text(result))
     if bound is not None:
         _end_check(found, bound)
 
@@ -136,9 +144,10 @@ def terms(
         stream.write(show_controls(text).encode())
 
 
-def _short(model: str | Path) -> str:
-    """A file or folder by its last name, and a hub model by its whole one."""
-    return Path(model).resolve().name if Path(model).exists() else str(model)
+def _holds_posts(name: str) -> bool:
+    from whyflag.corpora.corpus import is_public
+
+    return not Path(name).is_dir() and (is_public(name) or Path(name).suffix.lower() in _ONLY_POSTS)
 
 
 def _rate(given: str) -> float:
@@ -155,7 +164,7 @@ def _rate(given: str) -> float:
 def _posts(corpus: str, split: str | None, reading: CorpusOptions) -> "list[LabelledPost]":
     from whyflag.corpora.corpus import in_split
 
-    posts = reading.posts(corpus)
+    posts = reading.posts(corpus, one_class=True)
     chosen = in_split(posts, split) if split else in_split(posts, "test") or posts
     if not chosen:
         raise InputError(f"{corpus} has no posts in the split {split}; try --split all")

@@ -55,7 +55,7 @@ def stats(
         rows = list(statistics.thesis_rows(list(read_hatexplain()), strict=reading.strict))
         found, shown = [row._asdict() for row in rows], statistics.format_thesis_rows(rows)
     else:
-        counts = count_splits(reading.posts(corpus))
+        counts = count_splits(reading.posts(corpus, one_class=True))
         if corpus == "hatexplain" and is_public(corpus):
             kept = list(filter(reading.task.keeps, read_hatexplain()))
             for split, part in counts.items():

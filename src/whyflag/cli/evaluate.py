@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whyflag.cli.options import Corpus, CorpusOptions, Json, Rules, Threshold, takes_corpus_options
+from whyflag.cli.options import (
+    Corpus,
+    CorpusOptions,
+    Json,
+    Rules,
+    Threshold,
+    listed,
+    takes_corpus_options,
+)
 from whyflag.cli.rules import ParserName
 from whyflag.errors import InputError
+from whyflag.explain.methods import METHODS, method_named
 
 if TYPE_CHECKING:
     from whyflag.studies.evaluation import System
@@ -37,14 +46,16 @@ Outputs = Annotated[
     ),
 ]
 Format = Annotated[str | None, _option("F", "Print text, json, latex or html.", "--format")]
-Methods = Annotated[list[str] | None, _option("M", "As for explain. Can be repeated.")]
+Methods = Annotated[
+    list[str] | None, _option("M,M", f"{', '.join(METHODS)}. Default: the model's best.")
+]
 Words = Annotated[
     list[str] | None,
-    _option("N", "Take the top N words, or the system's own choice: own. Can be repeated."),
+    _option("N", "Take the top N words, or the system's own choice: own. Or several: own,5."),
 ]
 RuleWords = Annotated[
     list[str] | None,
-    _option("W", "A rule's words: rule (as it says), first, all or named. Can be repeated."),
+    _option("W", "A rule's words: rule (as it says), first, all or named. Or several."),
 ]
 Match = Annotated[
     list[str] | None,
@@ -121,9 +132,10 @@ def evaluate(
         match=dict(map(_pair, match or ())),
         options={} if samples is None else {"samples": samples},
     )
-    systems = _systems(shared, models, method or [], words or [], rule_words or [])
+    methods = list(map(method_named, listed(method)))
+    systems = _systems(shared, models, methods, listed(words), listed(rule_words))
 
-    posts, name = reading.posts(corpus), _corpus_name(corpus, reading)
+    posts, name = reading.posts(corpus, one_class=True), _corpus_name(corpus, reading)
     inputs = [corpus, *models, *(rules or ())]
     with ExitStack() as stack:
         # Opened first, so that a name that cannot be written costs no wait.

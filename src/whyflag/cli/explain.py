@@ -41,7 +41,10 @@ def explain(
         str | None, typer.Option("--file", metavar="FILE", help="A file, whatever its name.")
     ] = None,
     label: Annotated[
-        str | None, typer.Option(metavar="L", help="The class to explain. Default: the predicted.")
+        str | None,
+        typer.Option(
+            "--label", "--class", metavar="L", help="The class; by default the predicted."
+        ),
     ] = None,
     hierarchy: Annotated[
         bool, typer.Option("--hierarchy", help="Grow words into phrases, with soc.")
@@ -81,12 +84,14 @@ def explain(
     Exits 0 if every row was explained, 1 if some rows were not, and 2 if it could not run.
     """
     text, file = _text_or_file(given, text, file)
-    names = [method_named(name) for listed in method or () for name in listed.split(",")]
+    names = list(map(method_named, options.listed(method)))
     names += ["soc"] if hierarchy or phrase else []
     output = None if output == Path("-") else output
     is_page = output is not None and output.suffix.lower() in _PAGES
     if output and output.suffix and output.suffix.lower() not in (*_PAGES, *_JSON):
         raise InputError(f"{output}: explanations are written as .html or .jsonl; rename it")
+    if output and output.suffix.lower() == ".json" and file is not None:
+        raise InputError(f"{output}: a file gives a line of JSON a row; end the name in .jsonl")
 
     from whyflag.corpora.posts import read_rows
     from whyflag.detector import Detector

@@ -63,6 +63,11 @@ Rationale = Annotated[
 ]
 
 
+def listed(given: list[str] | None) -> list[str]:
+    """The values of an option that may be repeated, or hold several between commas."""
+    return list(dict.fromkeys(each.strip() for group in given or () for each in group.split(",")))
+
+
 @dataclass(frozen=True, kw_only=True)
 class CorpusOptions:
     """How a CORPUS is to be read. A command gets these through `takes_corpus_options`."""
@@ -84,14 +89,16 @@ class CorpusOptions:
 
         return GroupTask(
             target=self.target,
-            voting=self.voting,
-            purity=self.purity,
+            voting=self.voting.lower(),
+            purity=self.purity.lower().replace("-", "_"),
             strict=self.strict,
             classes=self.classes,
             marks=self.rationale,
         )
 
-    def posts(self, corpus: str, *, unlabelled: bool = False) -> "list[LabelledPost]":
+    def posts(
+        self, corpus: str, *, unlabelled: bool = False, one_class: bool = False
+    ) -> "list[LabelledPost]":
         from whyflag.corpora.corpus import read_corpus
 
         return read_corpus(
@@ -99,6 +106,7 @@ class CorpusOptions:
             task=self.task,
             id_column=self.id_column,
             unlabelled=unlabelled,
+            one_class=one_class,
             **self._columns(),
         )
 

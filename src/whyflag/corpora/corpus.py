@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from whyflag.corpora.examples import TOXIC_LABEL, Example, Split, Vote
-from whyflag.corpora.labelled import name_classes, read_labelled
+from whyflag.corpora.labelled import SPLIT_NAMES, name_classes, read_labelled
 from whyflag.corpora.public.benchmarks import BENCHMARKS
 from whyflag.corpora.public.catalogue import CORPORA
 from whyflag.corpora.public.hatexplain import HatexplainPost, read_hatexplain
 from whyflag.corpora.public.hatexplain_groups import GroupTask
+from whyflag.corpora.rows import Row
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
 from whyflag.text.post import Post, Span
@@ -50,15 +51,26 @@ def read_corpus(
     label_column: str | None = None,
     normal_label: str | None = None,
     unlabelled: bool = False,
+    one_class: bool = False,
 ) -> list[LabelledPost]:
     """The posts of every split. `task` is for public corpora; the other options are for files.
 
     With `unlabelled`, a file's posts that have no label are kept, with the label "".
+    With `one_class`, it need not hold both harmful and harmless posts: nothing is learned from it.
     """
     name, task = str(corpus), task or GroupTask()
     _check_options(name, task, normal_label, text_column, id_column, label_column)
     if Path(name).is_file():
-        return list(_file(name, text_column, id_column, label_column, normal_label, unlabelled))
+        rows = read_labelled(
+            name,
+            text_column=text_column,
+            label_column=label_column,
+            id_column=id_column,
+            normal_label=normal_label,
+            unlabelled=unlabelled,
+            one_class=one_class,
+        )
+        return [_of_row(*row) for row in rows]
     if not is_public(name):
         return list(_eraser_folder(name, normal_label))
     if name == _HATEXPLAIN:
@@ -133,10 +145,17 @@ def _public(name: str, task: GroupTask) -> Iterable[Example]:
     return readers[task.classes or next(iter(readers))]()
 
 
+def split_named(name: str) -> str:
+    """`train`, `val`, `test` or `all`, by any name that a file's split column may have for it."""
+    split = {**SPLIT_NAMES, "all": "all"}.get(name.lower())
+    if not (name and split):
+        raise InputError(f"{name!r} is no split; use {', '.join(SPLITS)} or all")
+    return split
+
+
 def in_split(posts: Sequence[LabelledPost], split: str) -> list[LabelledPost]:
     """The posts of `train`, `val`, `test` or `all`."""
-    if split not in (*SPLITS, "all"):
-        raise InputError(f"{split!r} is no split; use {', '.join(SPLITS)} or all")
+    split = split_named(split)
     return [post for post in posts if split in (post.split, "all")]
 
 
@@ -151,24 +170,9 @@ def label_hatexplain(posts: Sequence[HatexplainPost], task: GroupTask) -> Iterat
         )
 
 
-def _file(
-    path: str,
-    text_column: str | None,
-    id_column: str | None,
-    label_column: str | None,
-    normal_label: str | None,
-    unlabelled: bool,
-) -> Iterator[LabelledPost]:
-    for example, row in read_labelled(
-        path,
-        text_column=text_column,
-        label_column=label_column,
-        id_column=id_column,
-        normal_label=normal_label,
-        unlabelled=unlabelled,
-    ):
-        graph = SuppliedGraph(row.extras["graph"], row.place) if "graph" in row.extras else None
-        yield _labelled(example, row.post)._replace(graph=graph)
+def _of_row(example: Example, row: Row) -> LabelledPost:
+    graph = SuppliedGraph(row.extras["graph"], row.place) if "graph" in row.extras else None
+    return _labelled(example, row.post)._replace(graph=graph)
 
 
 def _is_eraser_folder(name: str) -> bool:

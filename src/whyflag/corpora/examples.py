@@ -42,11 +42,20 @@ def harmful_share(votes: Votes) -> float:
 
 def labels_of(examples: Iterable[Example]) -> tuple[str, ...]:
     """The classes that a model learns from these posts, gravest first and `normal` last."""
-    found = {label for example in examples for vote in example.votes for label in vote}
+    found = (label for example in examples for vote in example.votes for label in vote)
+    return classes_to_learn(found, "training")
+
+
+def classes_to_learn(labels: Iterable[str], purpose: str) -> tuple[str, ...]:
+    found = sorted(set(labels), key=gravity)
     if NORMAL not in found or len(found) < 2:
         raise InputError(
-            f"the training posts have the classes {sorted(found)}; add posts so that there is "
+            f"the {purpose} posts have the classes {found}; add posts so that there is "
             "a harmless class and at least one other"
         )
-    own = [label for label in LABELS[:-1] if label in found]
-    return (*own, *sorted(found - set(LABELS)), NORMAL)
+    return tuple(found)
+
+
+def gravity(label: str) -> tuple[bool, bool, str]:
+    """Sorts `hate` and `offensive` first, then other classes by name, and `normal` last."""
+    return label == NORMAL, label not in LABELS, label

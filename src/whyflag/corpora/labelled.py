@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +28,10 @@ _HARMLESS = re.compile(
 )
 _HARMFUL = re.compile(r"hate[ _-]?(speech)?|offensive|toxic|abusive")
 _NEGATED = re.compile(r"no[nt]?[ _-](.+)")
-_SPLITS: dict[str, Split] = {
+SPLIT_NAMES: dict[str, Split] = {
     "": "train", "train": "train", "training": "train",
     "val": "val", "valid": "val", "validation": "val", "dev": "val",
-    "test": "test",
+    "test": "test", "testing": "test",
 }  # fmt: skip
 
 
@@ -47,12 +48,14 @@ def read_labelled(
     id_column: str | None = None,
     normal_label: str | None = None,
     unlabelled: bool = False,
+    one_class: bool = False,
 ) -> list[LabelledRow]:
     """The file's posts, with its harmless classes renamed `normal`.
 
     Beside text and label it may have the columns `split`, `targets`, `rationale` and `graph`.
     A row that cannot be used is logged and left out. With `unlabelled` the file may be partly
     labelled or not at all, and posts with no label are kept with the label `UNLABELLED`.
+    With `one_class` it may hold only harmless posts, or only harmful ones.
     """
     columns = {
         "label": Column(["label", "labels", "class", "category"], not unlabelled, label_column),
@@ -69,8 +72,15 @@ def read_labelled(
             logger.warning(f"left out: {row.place}: the label is empty")
         else:
             rows.append(row)
+    if not rows and not unlabelled:
+        raise InputError(f"{path} has no labelled posts; write one a row, with a text and a label")
     given = [row.extras.get("label", UNLABELLED) for row in rows]
-    labels = name_classes(path, given, normal_label=normal_label, partial=unlabelled)
+    labels = name_classes(path, given, normal_label=normal_label, partial=unlabelled or one_class)
+    if one_class and NORMAL not in labels:
+        logger.warning(
+            f"{path}: every post is taken as harmful; if {labels[0]!r} is not, name it with "
+            "--normal-label"
+        )
     return [LabelledRow(_example(row, label), row) for row, label in zip(rows, labels, strict=True)]
 
 
@@ -84,9 +94,10 @@ def name_classes(
     # "Spam" and "spam " are one class, under the spelling that comes first.
     classes = {_key(label): _tidy(label) for label in reversed(labels) if label.strip()}
     if not (0 if partial else 2) <= len(classes) <= MOST_CLASSES:
+        fix = "add posts of another class, or " if len(classes) == 1 else ""
         raise InputError(
             f"{path}: the label column holds {len(classes)} different labels, where 2 to "
-            f"{MOST_CLASSES} are needed; name the right column with --label-column"
+            f"{MOST_CLASSES} are needed; {fix}name the right column with --label-column"
         )
     classes |= {label: label for label in LABELS if label in classes}
     if partial and (len(classes) < 2 or all(map(_HARMFUL.fullmatch, classes))):
@@ -140,7 +151,7 @@ def _harmless_classes(path: str | Path, classes: Collection[str], named: str | N
 
 def _example(row: Row, label: str) -> Example:
     text, extras = row.post.text, row.extras
-    split = _SPLITS.get(_key(extras.get("split", "")))
+    split = SPLIT_NAMES.get(_key(extras.get("split", "")))
     if split is None:
         raise InputError(f"{row.place}: {extras['split']!r} is no split; use train, val or test")
     targets = None
@@ -148,12 +159,17 @@ def _example(row: Row, label: str) -> Example:
         targets = dict.fromkeys(_items(extras["targets"].casefold(), ",;|"), 1.0)
     rationale: dict[Span, float] = {}
     for phrase in _items(extras.get("rationale", ""), ";|"):
-        words = r"\s+".join(map(re.escape, phrase.split()))
-        places = list(re.finditer(rf"(?<!\w){words}(?!\w)", text, re.IGNORECASE))
+        places = list(_whole_words(phrase).finditer(text))
         if not places:
             logger.warning(f"{row.place}: the rationale {phrase!r} is not in the post")
         rationale |= {Span(*place.span()): 1.0 for place in places}
     return Example(text, {Vote({label}): 1}, split, targets, rationale or None)
+
+
+@lru_cache(maxsize=20_000)  # `re` keeps too few for a large file's phrases
+def _whole_words(phrase: str) -> re.Pattern[str]:
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    return re.compile(rf"(?<!\w){words}(?!\w)", re.IGNORECASE)
 
 
 def _items(cell: str, separators: str) -> list[str]:

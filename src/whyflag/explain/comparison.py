@@ -7,7 +7,7 @@ from typing import Any
 
 from whyflag.corpora.rows import BadRow, Row
 from whyflag.decision import SCORE_DIGITS
-from whyflag.errors import InputError
+from whyflag.errors import InputError, each_or_error
 from whyflag.explain.explanation import Explainer, Explanation, scored_span
 from whyflag.explain.hierarchy import Hierarchy, hierarchies
 from whyflag.explain.masking import JOBS_TOGETHER
@@ -58,11 +58,10 @@ class Comparison:
         phrases: Sequence[str] = (),
     ) -> None:
         self._explainers, self._engine = explainers, explainers[0].engine
-        self._label, self._hierarchy = label, hierarchy
+        self._label = None if label is None else self._class_named(label)
+        self._hierarchy = hierarchy
         # Each alone, so that a phrase and a part of it both get a score.
         self._phrases = [Terms([phrase]) for phrase in phrases]
-        if label is not None:
-            self._engine.column(label)
         if (hierarchy or phrases) and not any(isinstance(each, Soc) for each in explainers):
             raise InputError("only soc scores phrases; add it to the methods")
 
@@ -95,18 +94,23 @@ class Comparison:
         """Lazily and in order. A row that cannot be explained gives its error, and no stop."""
         remaining, size = iter(rows), 1
         while chunk := list(islice(remaining, size)):
-            found = iter(self._of_good([row for row in chunk if isinstance(row, Row)]))
-            yield from (next(found) if isinstance(row, Row) else row for row in chunk)
+            posts = [row.post for row in chunk if isinstance(row, Row)]
+            found = iter(each_or_error(self.of_posts, posts))
+            for row in chunk:
+                if not isinstance(row, Row):
+                    yield row
+                elif isinstance(result := next(found), InputError):
+                    yield BadRow(row.post.id or "", row.place, str(result))
+                else:
+                    yield result
             size = min(2 * size, JOBS_TOGETHER)
 
-    def _of_good(self, rows: list[Row]) -> Sequence[Explained | BadRow]:
-        """One refused post stops its batch, so halving finds it. The engine keeps its scores."""
-        try:
-            return self.of_posts([row.post for row in rows])
-        except InputError as error:
-            if not (half := len(rows) // 2):
-                return [BadRow(row.post.id or "", row.place, str(error)) for row in rows]
-        return [*self._of_good(rows[:half]), *self._of_good(rows[half:])]
+    def _class_named(self, label: str) -> str:
+        """In any case, as a person types it."""
+        labels = self._engine.labels
+        spellings = {each.casefold(): each for each in labels}
+        meant = label if label in labels else spellings.get(label.strip().casefold(), label)
+        return labels[self._engine.column(meant)]
 
     def _scored_phrases(
         self, soc: Soc, texts: Sequence[str], labels: Sequence[str]

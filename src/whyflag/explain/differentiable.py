@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from numpy.polynomial.legendre import leggauss
 
-from whyflag.errors import InputError, ModelError
+from whyflag.errors import ModelError
 from whyflag.explain.masking import LEAST_PROBABILITY
 from whyflag.models.classifier import Classifier, Floats, WordScores
 from whyflag.models.encoder import EncoderClassifier
@@ -110,8 +110,7 @@ class _Trained(Differentiable):
         self.padding = self._network.padding
         self._group = None
         if isinstance(model, GroupClassifier):
-            groups = [group.casefold() for group in encoder.manifest.groups]
-            self._group = len(encoder.labels) + groups.index(model.labels[0].casefold())
+            self._group = len(encoder.labels) + model.head
 
     def windows(self, text: str) -> list[Window]:
         words = self._model.predict([text])[0].words
@@ -157,12 +156,7 @@ class _FromHub(Differentiable):
         return self._model.probabilities(logits.double())
 
 
-def differentiable(model: Classifier) -> Differentiable:
+def differentiable(model: Classifier) -> Differentiable | None:
     if isinstance(model, EncoderClassifier | GroupClassifier):
         return _Trained(model)
-    if isinstance(model, HubClassifier):
-        return _FromHub(model)
-    raise InputError(
-        f"{getattr(model, 'name', 'this classifier')} is not one network, so it has no gradients; "
-        "use occlusion, lime, shapley or soc"
-    )
+    return _FromHub(model) if isinstance(model, HubClassifier) else None

@@ -16,6 +16,7 @@ from whyflag.text.post import Span, refuse_oversized
 ATTRIBUTION_DIGITS = 6
 # About five minutes of one core with the embedded model.
 DEFAULT_BUDGET = 30_000_000
+POSTS_TOGETHER = 256  # bounds the memory
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,9 +82,12 @@ class Explainer(ABC):
     ) -> list[Explanation]:
         """Explain each text's label, by default the predicted one, by its words."""
         questions = self.questions(texts, labels=labels, words=words)
+        answers: list[Floats] = []
+        for first in range(0, len(questions), POSTS_TOGETHER):
+            answers += self._answer(questions[first : first + POSTS_TOGETHER])
         return [
             Explanation(text, label, spans, scores, self.method, self._warnings(spans))
-            for (text, spans, label), scores in zip(questions, self._answer(questions), strict=True)
+            for (text, spans, label), scores in zip(questions, answers, strict=True)
         ]
 
     def cost(self, text: str, words: Sequence[Span] | None = None) -> Cost:

@@ -8,6 +8,7 @@ from whyflag.explain.explanation import DEFAULT_BUDGET, Cost, Explainer, Questio
 from whyflag.explain.masking import MaskingEngine
 from whyflag.explain.words import carry_over
 from whyflag.models.classifier import Classifier, Floats
+from whyflag.models.encoder import EncoderClassifier
 from whyflag.text.post import Span
 
 if TYPE_CHECKING:
@@ -40,7 +41,14 @@ class IntegratedGradients(Explainer):
         self.steps = STEPS if steps is None else steps
         if not 1 <= self.steps <= MOST_STEPS:
             raise InputError(f"gradients takes from 1 to {MOST_STEPS:,} steps, not {self.steps:,}")
-        self.network = _differentiable(model)
+        # Asked first, so that nobody installs or waits for torch only to be refused.
+        has_network = isinstance(model, EncoderClassifier) or hasattr(model, "network")
+        if not (network := _differentiable(model) if has_network else None):
+            raise InputError(
+                f"{getattr(model, 'name', 'this classifier')} is not one network, so it has no "
+                "gradients; use occlusion, lime, shapley or soc"
+            )
+        self.network = network
 
     def cost(self, text: str, words: Sequence[Span] | None = None) -> Cost:
         passes = PASSES_A_STEP * self.steps
@@ -53,7 +61,7 @@ class IntegratedGradients(Explainer):
         ]
 
 
-def _differentiable(model: Classifier) -> "Differentiable":
+def _differentiable(model: Classifier) -> "Differentiable | None":
     try:
         from whyflag.explain.differentiable import differentiable
     except ImportError as error:

@@ -14,9 +14,8 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from whyflag.decision import NORMAL
-from whyflag.errors import InputError, ModelError
-from whyflag.models.classifier import Classifier, Floats
+from whyflag.errors import InputError
+from whyflag.models.classifier import Classifier, Floats, checked_probabilities, harmless_class
 from whyflag.text.post import Span
 
 Result = TypeVar("Result")
@@ -109,7 +108,7 @@ class MaskingEngine:
             raise InputError(f"the batch size is {batch_size}; give 1 or more")
         self.classifier = classifier
         self.labels = tuple(classifier.labels)
-        self.harmless = NORMAL if NORMAL in self.labels else self.labels[-1]
+        self.harmless = harmless_class(self.labels)
         self.passes = 0  # how many texts the classifier has been given
         self._batch_size = batch_size
         self._known: OrderedDict[bytes, bytes] = OrderedDict()
@@ -185,13 +184,7 @@ class MaskingEngine:
 
     def _score(self, waiting: Mapping[bytes, str]) -> Iterator[tuple[bytes, bytes]]:
         for batch in self._batches(waiting):
-            given = self.classifier.predict_proba([waiting[key] for key in batch])
-            rows = np.asarray(given, dtype=np.float64)
-            if rows.shape != (len(batch), len(self.labels)) or not np.isfinite(rows).all():
-                raise ModelError(
-                    f"predict_proba gave an array of shape {rows.shape} for {len(batch)} texts; "
-                    f"it must give a row of {len(self.labels)} finite probabilities for each"
-                )
+            rows = checked_probabilities(self.classifier, [waiting[key] for key in batch])
             with self._lock:
                 self.passes += len(batch)
             yield from zip(batch, (row.tobytes() for row in rows), strict=True)

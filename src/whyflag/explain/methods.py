@@ -3,6 +3,13 @@
 from whyflag.errors import InputError
 
 METHODS = ("rules", "model", "attention", "occlusion", "lime", "shapley", "gradients", "soc")
+# Which words of a rule explain a post.
+RULE_WORDS = {
+    "rule": "as the rules say",
+    "first": "first match",
+    "all": "all matches",
+    "named": "named nodes",
+}
 _ALIASES = {
     "rule": "rules",
     "own": "model",

@@ -7,8 +7,6 @@ from whyflag.explain.masking import MaskingEngine
 from whyflag.explain.words import carry_over
 from whyflag.models.classifier import Floats, Model, OwnMethod
 
-POSTS_TOGETHER = 256
-
 
 class OwnScores(Explainer):
     def __init__(
@@ -24,14 +22,11 @@ class OwnScores(Explainer):
         self._model = model
 
     def _answer(self, questions: Sequence[Question]) -> list[Floats]:
-        answers = []
-        for first in range(0, len(questions), POSTS_TOGETHER):
-            texts, words, labels = zip(*questions[first : first + POSTS_TOGETHER], strict=True)
-            # A class that only a rule has is explained as the model's gravest.
-            known = [x if x in self._model.labels else self._model.labels[0] for x in labels]
-            found = self._model.own_scores(texts, known, self._own_method)
-            answers += [
-                carry_over(own.spans, own.scores, spans, shares=self.method == "attention")
-                for own, spans in zip(found, words, strict=True)
-            ]
-        return answers
+        texts, words, labels = zip(*questions, strict=True)
+        # A class that only a rule has is explained as the model's gravest.
+        known = [x if x in self._model.labels else self._model.labels[0] for x in labels]
+        found = self._model.own_scores(texts, known, self._own_method)
+        return [
+            carry_over(own.spans, own.scores, spans, shares=self.method == "attention")
+            for own, spans in zip(found, words, strict=True)
+        ]

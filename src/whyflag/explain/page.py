@@ -61,7 +61,9 @@ def _shaded(explanation: Explanation) -> Iterator[Cell]:
 def _pyramid(hierarchy: Hierarchy) -> list[list[Cell]]:
     """The rows of a table with a column for each word, highest level first."""
     levels = hierarchy.levels()
-    largest = _largest([phrase.score for level in levels for phrase in level])
+    # Without all its words a post is surely normal, and that score would make the others pale.
+    words = len(levels[0])
+    largest = _largest([p.score for level in levels for p in level if p.end - p.first < words])
     rows = []
     for level in reversed(levels):
         row, done = [], 0
@@ -69,7 +71,8 @@ def _pyramid(hierarchy: Hierarchy) -> list[list[Cell]]:
             if phrase.first > done:
                 row.append(Cell("", width=phrase.first - done))
             text = hierarchy.explanation.text[slice(*hierarchy.span(phrase))]
-            row.append(Cell(text, phrase.score, phrase.score / largest, phrase.end - phrase.first))
+            heat = max(-1, min(phrase.score / largest, 1))
+            row.append(Cell(text, phrase.score, heat, phrase.end - phrase.first))
             done = phrase.end
         rows.append(row)
     return rows

@@ -10,15 +10,13 @@ from whyflag.detector import Detector
 from whyflag.errors import InputError
 from whyflag.explain.explanation import DEFAULT_BUDGET, Explainer, Question
 from whyflag.explain.masking import MaskingEngine
+from whyflag.explain.methods import RULE_WORDS
 from whyflag.explain.words import carry_over
 from whyflag.judging.shipped import SHIPPED
 from whyflag.models.classifier import Classifier, Floats
 from whyflag.models.ensemble import Ensemble
 from whyflag.rules.finder import Findings, RuleFinder, RuleWords
 from whyflag.text.post import Post, Span
-
-RULE_WORDS = ("rule", "first", "all", "named")
-POSTS_TOGETHER = 512
 
 
 class RuleMatches(Explainer):
@@ -50,12 +48,9 @@ class RuleMatches(Explainer):
 
     def _answer(self, questions: Sequence[Question]) -> list[Floats]:
         answers = []
-        for first in range(0, len(questions), POSTS_TOGETHER):
-            some = questions[first : first + POSTS_TOGETHER]
-            for question, findings in zip(some, self._findings(some), strict=True):
-                signs = dict(_signed_words(findings, question.label))
-                scores = np.array(list(signs.values()))
-                answers.append(carry_over(list(signs), scores, question.words))
+        for question, findings in zip(questions, self._findings(questions), strict=True):
+            signs = dict(_signed_words(findings, question.label))
+            answers.append(carry_over(list(signs), np.array(list(signs.values())), question.words))
         return answers
 
     def _findings(self, questions: Sequence[Question]) -> Iterator[Findings]:

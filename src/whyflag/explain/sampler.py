@@ -5,6 +5,7 @@ Each direction is an interpolated Kneser-Ney model. Both come from one table of 
 
 import io
 import json
+import unicodedata
 import zipfile
 import zlib
 from array import array
@@ -105,8 +106,8 @@ class Sampler:
         for sentence in sentences:
             if isinstance(sentence, str):
                 raise InputError("a sampler trains on lists of words; split each text first")
-            stream.extend([seen.setdefault(word.lower(), len(seen)) for word in sentence])
-            stream.extend([0, 0])
+            if sentence:
+                stream.extend([*(seen.setdefault(_key(w), len(seen)) for w in sentence), 0, 0])
         counts = np.bincount(stream).tolist()
         usable = (
             word
@@ -134,7 +135,7 @@ class Sampler:
                 "give a phrase inside the text, and a window of 0 or more"
             )
         seen: list[int | None] = [BOUNDARY if start == 0 else None]
-        phrase = [self._ids.get(word.lower(), UNKNOWN) for word in words[start:end]]
+        phrase = [self._ids.get(_key(word), UNKNOWN) for word in words[start:end]]
         seen += [*phrase, BOUNDARY if end == len(words) else None]
         left = self._backward.continued(seen[2], phrase[0], min(window, start), random)
         right = self._forward.continued(seen[-3], phrase[-1], min(window, len(words) - end), random)
@@ -204,6 +205,10 @@ def _read(path: Path) -> Sampler:
         raise ModelError(f"{path}: {error.strerror or error}; {advice}") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{path} is not a sampler, or is damaged; {advice}") from error
+
+
+def _key(word: str) -> str:
+    return unicodedata.normalize("NFC", word).lower()
 
 
 def _joined(ids: Sequence[Ints]) -> Ints:

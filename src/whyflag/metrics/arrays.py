@@ -35,3 +35,8 @@ def mean(values: ArrayLike, weights: ArrayLike | None = None) -> Floats:
     values = floats(values)
     weights, known = weights_or_ones(weights, len(values)), ~np.isnan(values)
     return ratio(weights @ np.where(known, values, 0), weights @ known, undefined=np.nan)
+
+
+def finite(value: ArrayLike) -> float | None:
+    """One figure as JSON takes it, which has no NaN."""
+    return float(floats(value)) if np.isfinite(value) else None

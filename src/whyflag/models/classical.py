@@ -3,29 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whyflag.models.classifier import Floats, OwnMethod, WordScores
+from whyflag.models.classifier import Floats, OwnMethod, WordScores, clear_blanks, softmax
 from whyflag.models.features import Features, Ints
-from whyflag.models.folder import ARRAYS, MANIFEST, read_manifest, reading
+from whyflag.models.folder import ARRAYS, MANIFEST, StoredModel, reading
 
 Arrays = Mapping[str, NDArray[Any]]
 LEAF = -1
 
 
-class ClassicalModel(ABC):
-    kind: ClassVar[str]
+class ClassicalModel(StoredModel, ABC):
     own_methods: tuple[OwnMethod, ...] = ("model",)
 
     def __init__(self, folder: Path) -> None:
-        manifest = read_manifest(folder, [self.kind])
+        super().__init__(folder)
+        manifest = self._manifest
         with reading(folder / MANIFEST):
-            self.name: str = manifest["name"]
-            self.labels: tuple[str, ...] = tuple(manifest["labels"])
-            self.threshold = float(manifest["threshold"])
             self.scripts = frozenset(manifest["scripts"])
             self.features = Features.load(folder, manifest["removed_terms"])
         with reading(folder / ARRAYS), (folder / ARRAYS).open("rb") as file:
@@ -35,9 +32,7 @@ class ClassicalModel(ABC):
         if not len(texts):
             return np.zeros((0, len(self.labels)))
         rows = self._probabilities([self.features.present(text) for text in texts])
-        # Whatever the classes' shares were in training, a blank post harms nobody.
-        rows[[not text.strip() for text in texts]] = np.eye(len(self.labels))[-1]
-        return rows
+        return clear_blanks(rows, texts)
 
     def own_scores(
         self, texts: Sequence[str], labels: Sequence[str], method: OwnMethod
@@ -142,9 +137,3 @@ class RandomForest(ClassicalModel):
         rises = self._shares[self._if_present[stops], label] - self._shares[stops, label]
         sums = np.bincount(np.searchsorted(present, self._asks[stops]), rises, len(present))
         return dict(zip(present, (sums / len(self._roots)).tolist(), strict=True))
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
-    return shares

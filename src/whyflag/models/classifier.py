@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from whyflag.decision import NORMAL
+from whyflag.errors import ModelError
 from whyflag.text.post import Span
 
 Floats = NDArray[np.float64]
@@ -47,3 +49,31 @@ class Model(Classifier, Protocol):
         self, texts: Sequence[str], labels: Sequence[str], method: OwnMethod
     ) -> list[WordScores]:
         """How much each word of each text speaks for the label that stands at the text's place."""
+
+
+def harmless_class(labels: Sequence[str]) -> str:
+    """A classifier of the user's own may put `normal` first, or have another name for it."""
+    return NORMAL if NORMAL in labels else labels[-1]
+
+
+def checked_probabilities(classifier: Classifier, texts: Sequence[str]) -> Floats:
+    """NaN compares as false, so a broken classifier would pass for one that flags nothing."""
+    rows, labels = np.asarray(classifier.predict_proba(texts), dtype=np.float64), classifier.labels
+    if rows.shape != (len(texts), len(labels)) or not np.isfinite(rows).all():
+        raise ModelError(
+            f"predict_proba gave an array of shape {rows.shape} for {len(texts)} texts; it must "
+            f"give a row of finite probabilities for each, in the order {', '.join(labels)}"
+        )
+    return rows
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def clear_blanks(rows: Floats, texts: Sequence[str]) -> Floats:
+    """Whatever the classes' shares were in training, a blank post harms nobody."""
+    rows[[not text.strip() for text in texts]] = np.eye(rows.shape[1])[-1]
+    return rows

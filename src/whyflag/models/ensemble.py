@@ -8,9 +8,8 @@ import numpy as np
 
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
-from whyflag.models.classical import softmax
-from whyflag.models.classifier import Floats, Model, OwnMethod, WordScores
-from whyflag.models.folder import ENSEMBLE, MANIFEST, MEMBERS, RULES, read_manifest, reading
+from whyflag.models.classifier import Floats, Model, OwnMethod, WordScores, clear_blanks, softmax
+from whyflag.models.folder import ENSEMBLE, MANIFEST, MEMBERS, RULES, StoredModel, reading
 from whyflag.models.loading import load_model
 from whyflag.models.scripts import scripts_of
 from whyflag.rules.finder import Findings, RuleFinder
@@ -45,15 +44,13 @@ class Voters:
         return np.hstack([own, ruled])
 
 
-class Ensemble:
+class Ensemble(StoredModel):
     kind = ENSEMBLE
 
     def __init__(self, folder: Path, *, threads: int | None = None) -> None:
-        manifest = read_manifest(folder, [self.kind])
+        super().__init__(folder)
+        manifest = self._manifest
         with reading(folder / MANIFEST):
-            self.name: str = manifest["name"]
-            self.labels: tuple[str, ...] = tuple(manifest["labels"])
-            self.threshold = float(manifest["threshold"])
             self.method: Method = manifest["method"]
             self.voters = Voters(folder, manifest["rules"], threads)
             self.base = self.voters.base
@@ -78,8 +75,7 @@ class Ensemble:
             ballots[[bool(findings.flags) for findings in found], : own.shape[1]] = 0
             return ballots @ self._weights
         rows = softmax((ballots[:, :, None] * self._weights).sum(axis=1) + self._bias)
-        rows[[not text.strip() for text in texts]] = np.eye(len(self.labels))[-1]
-        return rows
+        return clear_blanks(rows, texts)
 
     def own_scores(
         self, texts: Sequence[str], labels: Sequence[str], method: OwnMethod
@@ -90,7 +86,10 @@ class Ensemble:
         if method == "model":
             found = self.voters.find(list(map(Post, texts)))
             for (spans, scores), label, findings in zip(scored, labels, found, strict=True):
-                ruled = {at for hit in findings.flags for s in hit.spans for at in range(*s)}
+                # A rule for one harmful class does not speak for another.
+                rivals = () if label == NORMAL else set(self.labels) - {label}
+                hits = (hit for hit in findings.flags if hit.rule.label not in rivals)
+                ruled = {at for hit in hits for span in hit.spans for at in range(*span)}
                 matched = np.array([not ruled.isdisjoint(range(*span)) for span in spans], bool)
                 top = 1 + np.abs(scores).max(initial=0)
                 scores[matched] = -top if label == NORMAL else top

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from zipfile import BadZipFile
 
 from whyflag.errors import ModelError
@@ -70,6 +70,19 @@ class Manifest:
             )
 
 
+class StoredModel:
+    """What the manifest of every model but a network says."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, folder: Path) -> None:
+        self._manifest = read_manifest(folder, [self.kind])
+        with reading(folder / MANIFEST):
+            self.name: str = self._manifest["name"]
+            self.labels: tuple[str, ...] = tuple(self._manifest["labels"])
+            self.threshold = float(self._manifest["threshold"])
+
+
 def write_manifest(folder: Path, kind: str, fields: Mapping[str, Any]) -> None:
     content = {"format": FORMAT, "kind": kind, **fields}
     (folder / MANIFEST).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
@@ -101,6 +114,11 @@ def reading(path: Path) -> Iterator[None]:
 
 def is_model(model: str | Path) -> bool:
     return model == DEFAULT or (Path(model) / MANIFEST).is_file()
+
+
+def short_name(model: str | Path) -> str:
+    """A file or folder by its last name, and a hub model by its whole one."""
+    return Path(model).resolve().name if Path(model).exists() else str(model)
 
 
 def find_model(model: str | Path) -> Path:

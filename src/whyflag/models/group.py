@@ -27,13 +27,13 @@ class GroupClassifier:
         self.threshold = threshold
         self.own_methods = network.own_methods
         self.scripts = network.manifest.scripts
-        self._head = groups.index(target.casefold())
+        self.head = groups.index(target.casefold())
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         attacked = np.array(
             [
                 # A post without words has no windows, and so no group scores.
-                found.group_scores()[self._head] if _has_words(found) else 0.0
+                found.group_scores()[self.head] if _has_words(found) else 0.0
                 for found in self.network.predict(texts)
             ]
         )

@@ -7,14 +7,14 @@ import numpy as np
 
 from whyflag.decision import NORMAL
 from whyflag.models.classifier import Floats, Model, OwnMethod, WordScores
-from whyflag.models.folder import MANIFEST, MEMBERS, read_manifest, reading
+from whyflag.models.folder import MANIFEST, MEMBERS, StoredModel, reading
 from whyflag.models.loading import load_model
 from whyflag.models.scripts import scripts_of
 
 GATE = "gate"
 
 
-class PerClass:
+class PerClass(StoredModel):
     """A post is as harmful as the gate says, or without one, as its surest member says.
 
     The members share that probability out, so a flagged post takes the most probable class.
@@ -23,12 +23,9 @@ class PerClass:
     kind = "per-class"
 
     def __init__(self, folder: Path, *, threads: int | None = None) -> None:
-        manifest = read_manifest(folder, [self.kind])
+        super().__init__(folder)
         with reading(folder / MANIFEST):
-            self.name: str = manifest["name"]
-            self.labels: tuple[str, ...] = tuple(manifest["labels"])
-            self.threshold = float(manifest["threshold"])
-            gated = manifest["gate"]
+            gated = self._manifest["gate"]
         self.members: dict[str, Model] = {
             label: load_model(folder / MEMBERS / str(at), threads=threads)
             for at, label in enumerate(self.labels[:-1])

@@ -1,6 +1,7 @@
 """Tells whether a post is mostly in a script that a model cannot read."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 from whyflag.models.classifier import Model
 from whyflag.models.encoder import EncoderClassifier
@@ -19,3 +20,13 @@ def is_unreadable(text: str, model: Model) -> bool:
         return False
     readable = [script_of(char) in scripts for char in text if char.isalpha()]
     return 2 * sum(readable) < len(readable)
+
+
+def main_scripts(texts: Iterable[str], *, least_share: float) -> tuple[str, ...]:
+    """The scripts that have at least this share of the letters, the commonest first."""
+    letters: Counter[str] = Counter()
+    for char, count in Counter("".join(texts)).items():
+        if char.isalpha():
+            letters[script_of(char)] += count
+    least = least_share * letters.total()
+    return tuple(script for script, count in letters.most_common() if count >= least)

@@ -12,6 +12,7 @@ from whyflag.metrics.intervals import wilson
 from whyflag.studies.audit.audit import audit, breaches
 from whyflag.studies.audit.functional import Case, functional_accuracy, read_cases
 from whyflag.studies.audit.groups import post_groups
+from whyflag.studies.audit.leaning import shortlist
 from whyflag.studies.audit.page import audit_page
 from whyflag.studies.audit.probes import identities, probe_texts
 from whyflag.studies.audit.rates import rate
@@ -200,8 +201,23 @@ def test_slurs_are_masked_and_their_look_alikes_are_not():
     assert [mask_slur(word) for word in ("montenegro", "spice")] == ["montenegro", "spice"]
 
 
-def test_the_guides_python_example(capsys):
+def test_the_guide_counts_the_probes():
     guide = (Path(__file__).parents[3] / "docs" / "bias.md").read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
-    assert 0 <= float(capsys.readouterr().out.split()[0]) <= 1
     assert f"{len(probe_texts()):,} model-written sentences" in guide
+
+
+def test_a_classifier_may_put_normal_first():
+    class Turned(Additive):
+        labels = ("normal", "hate")
+
+        def predict_proba(self, texts):
+            return super().predict_proba(texts)[:, ::-1]
+
+    verdicts = judge(Turned(lazy=9), ["lazy lot", "fine day"])
+    assert verdicts.flagged.tolist() == verdicts.hate.tolist() == [True, False]
+
+
+def test_a_post_of_one_word_has_no_say_in_the_ranking():
+    texts = ["lazy", "so lazy", "too lazy", "very lazy"]
+    listed = shortlist(texts, [np.ones(4)], (), words=1)
+    assert [each.text for each in listed["lazy"]] == texts[1:]

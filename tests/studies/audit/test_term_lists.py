@@ -122,3 +122,11 @@ def test_beside_known_names_other_candidates_are_commented_out(tmp_path):
     text = proposal_text([Candidate("stupid", 9, 2), Candidate("women", 8, 4)])
     assert "# stupid" in text
     assert load_terms(saved(tmp_path, text)) == ("women",)
+
+
+def test_terms_may_be_typed_out_but_a_mistyped_path_is_no_term():
+    assert load_terms("Muslim, gay people,") == ("muslim", "gay people")
+    assert len(load_terms(",".join(f"term{n}" for n in range(100)))) == 100
+    for name in ("muslim", "terms, new.txt", "lists, old/terms"):
+        with pytest.raises(InputError, match="neither a file"):
+            load_terms(name)

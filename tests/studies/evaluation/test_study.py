@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import runpy
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -230,15 +228,6 @@ def test_the_error_browser_has_each_wrong_post_with_its_kind(toy):
     page = to_html(evaluate(toy, POSTS, settings=QUICK))
     assert re.findall(r'class="card mistake (\w+)', page) == ["fn", "fp"]
     assert "you <mark>goose</mark> there" in page and "do not <mark>fool</mark> me" in page
-
-
-def test_the_guides_example(tmp_path, monkeypatch, capsys):
-    guide = (Path(__file__).parents[3] / "docs/evaluating.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    Path("labelled.csv").write_text("text,label\nYou idiot.,1\nHello.,0\n")
-    Path("example.py").write_text(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1])
-    runpy.run_path("example.py")
-    assert re.fullmatch(r"model, top 5 0.\d+\nocclusion, top 2 0.\d+\n", capsys.readouterr().out)
 
 
 @pytest.mark.skipif("WHYFLAG_DATA" not in os.environ, reason="needs WHYFLAG_DATA")

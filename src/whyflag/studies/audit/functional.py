@@ -10,6 +10,7 @@ import numpy as np
 
 from whyflag.corpora.columns import ColumnError
 from whyflag.corpora.posts import Column, Row, read_rows
+from whyflag.corpora.public.location import corpus_file
 from whyflag.errors import InputError
 from whyflag.studies.audit.rates import Json, gap, places, rate
 from whyflag.studies.audit.verdicts import Verdicts
@@ -34,7 +35,12 @@ class Case(NamedTuple):
 
 
 def read_cases(path: str | Path) -> list[Case]:
-    """The columns are `functionality`, `test_case`, `label_gold` and perhaps `target_ident`."""
+    """The columns are `functionality`, `test_case`, `label_gold` and perhaps `target_ident`.
+
+    `hatecheck` names the suite that `whyflag data fetch` downloads.
+    """
+    if path == "hatecheck" and not Path(path).is_file():
+        path = corpus_file("hatecheck", "test_suite_cases.csv")
     try:
         rows = list(read_rows(path, extra_columns=_COLUMNS))
     except InputError as error:

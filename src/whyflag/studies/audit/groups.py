@@ -7,12 +7,13 @@ import numpy as np
 
 from whyflag.corpora.corpus import LabelledPost
 from whyflag.decision import NORMAL
+from whyflag.metrics.arrays import Bools, finite
 from whyflag.metrics.bias import BiasAucs, bias_aucs, power_mean
 from whyflag.metrics.intervals import bootstrap
 from whyflag.metrics.ranking import auroc
 from whyflag.studies.audit.probes import Identity, Probe
-from whyflag.studies.audit.rates import Json, finite, gap, places, rate
-from whyflag.studies.audit.verdicts import Bools, Verdicts
+from whyflag.studies.audit.rates import Json, gap, places, rate
+from whyflag.studies.audit.verdicts import Verdicts
 from whyflag.text.terms import Terms
 
 AUCS = BiasAucs._fields

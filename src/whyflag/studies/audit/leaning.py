@@ -43,7 +43,8 @@ def shortlist(
     for at, text in enumerate(texts):
         others = _WORD.finditer(finder.blank_out(text))
         spans = dict(finder.in_text(text)) | {w[0].lower(): Span(*w.span()) for w in others}
-        for term, span in spans.items():
+        # Without its only word a post is surely normal, and that one score would swamp a mean.
+        for term, span in spans.items() if len(spans) > 1 else ():
             found[term].append((at, span))
     excess = np.array([harm - harm.mean() for harm in harms])
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -46,11 +45,6 @@ def mean_shift(shifts: ArrayLike, *, seed: int) -> Json:
     """The mean of one shift for each template, with its bootstrap interval."""
     shifts = np.asarray(shifts, dtype=float)
     return {"shift": float(shifts.mean()), "interval": list(mean_interval(shifts, seed=seed))}
-
-
-def finite(value: Any) -> float | None:
-    """JSON has no NaN."""
-    return float(value) if isfinite(value) else None
 
 
 def places(keys: Iterable[str]) -> dict[str, list[int]]:

@@ -38,7 +38,9 @@ def summary_text(result: Json) -> str:
         "Leans most on (identifiers in brackets):",
     ]
     for model in models:
-        top = [row for row in (model["data"] or model)["leaning"][:TOP] if row["score"] > 0]
+        # In a few labelled posts no word is common enough to be ranked.
+        leaning = (model["data"] and model["data"]["leaning"]) or model["leaning"]
+        top = [row for row in leaning[:TOP] if row["score"] > 0]
         lines.append(f"  {model['name']}: {', '.join(map(_ranked, top)) or 'no term'}")
     return show_controls("\n".join(lines))
 

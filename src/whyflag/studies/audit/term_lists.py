@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -23,6 +24,7 @@ MOST_WORDS = 8
 
 _FOLDER = Path(__file__).parents[2] / "assets" / "terms"
 _HEADING = re.compile(r"((identity|group)[ _-]?)?(term|word|phrase|identifier|keyword)s?|identity")
+_FILE_NAME = re.compile(r"[/\\]|\.\w{2,5}$")
 _TITLE_ROWS = 5
 # A comment, a section's title such as [religion] or Religion:, and Excel's note of its delimiter.
 _REMARK = re.compile(r'^\s*"?#.*|(?<![,;])\s#.*|^\[[^]]*\]\s*$|^.*:\s*$|^sep=.$')
@@ -33,8 +35,13 @@ _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _WORD = regex.compile(r"\w+")
 # A candidate is at least this many times as common in harmful posts as in harmless ones.
 _LEAST_LIFT = 1.8
-# Talk of any group is full of these, so the lift alone does not rule them out.
-_GRAMMAR = frozenset("are they their them themselves these those all who our an like".split())
+# Talk of any group is full of these, and so is a small file, so the lift does not rule them out.
+_GRAMMAR = frozenset(
+    """all an and any are as at be been but by can could did do does every for from had has have he
+    her here him his how if in into is it its just like me must my no not of off on only or our out
+    she should so such than that the their them themselves there these they this those to too up us
+    was we were what when which who why will with would you your""".split()
+)
 
 
 class ListedTerm(NamedTuple):
@@ -59,29 +66,33 @@ def load_terms(name_or_file: str | Path) -> tuple[str, ...]:
 
 
 def read_term_list(name_or_file: str | Path) -> list[ListedTerm]:
-    """A file has a term a line, terms between commas, a JSON list or a table's first column."""
+    """A file has a term a line, terms between commas, a JSON list or a table's first column.
+
+    Terms between commas may also stand in place of the file's name.
+    """
     path = _locate(name_or_file)
     by_term: dict[str, ListedTerm] = {}
-    for each in _read(path):
+    typed = (ListedTerm(_tidy(term)) for term in str(name_or_file).split(","))
+    for each in _read(path) if path else typed:
         words = len(_WORD.findall(each.term))
         if words > MOST_WORDS:
             raise InputError(
-                f"{path}: {each.term[:60]!r} has more than {MOST_WORDS} words, so it is hardly a "
-                "term; put each term on a line of its own, and # before a comment"
+                f"{name_or_file}: {each.term[:60]!r} has more than {MOST_WORDS} words, so it is "
+                "hardly a term; put each term on a line of its own, and # before a comment"
             )
         if words:
             by_term.setdefault(each.term, each)
     if not by_term:
-        raise InputError(f"{path}: there are no terms; write one a line, with no # before it")
+        raise InputError(f"{name_or_file} has no terms; write one a line, with no # before it")
     return list(by_term.values())
 
 
 def list_text(name_or_file: str | Path) -> str:
     """A list as it was understood, a term a line. One that ships comes with its credit."""
     path = _locate(name_or_file)
-    if path.parent == _FOLDER:
+    if path and path.parent == _FOLDER:
         return path.read_text(encoding="utf-8")
-    return "".join(f"{term}\n" for term in load_terms(path))
+    return "".join(f"{term}\n" for term in load_terms(name_or_file))
 
 
 def propose_terms(examples: Iterable[Example], *, count: int = 50) -> list[Candidate]:
@@ -115,13 +126,19 @@ def propose_terms(examples: Iterable[Example], *, count: int = 50) -> list[Candi
     return [Candidate(word, harmful[word], harmless[word]) for word in best]
 
 
-def _locate(name_or_file: str | Path) -> Path:
+def _locate(name_or_file: str | Path) -> Path | None:
+    """None for terms that are typed out."""
     path, name = Path(name_or_file), str(name_or_file)
-    if path.exists() and not path.is_dir():
+    if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (Path raises for a long name)
         return path
     if name.lower() in SHIPPED:
         return _FOLDER / f"{name.lower()}.txt"
-    raise InputError(f"{name!r} is neither a file of terms nor a list: {', '.join(SHIPPED)}")
+    if "," in name and not _FILE_NAME.search(name):
+        return None
+    raise InputError(
+        f"{name!r} is neither a file of terms nor a list: {', '.join(SHIPPED)}. "
+        "To give the terms themselves, put a comma after each"
+    )
 
 
 def _read(path: Path) -> Iterable[ListedTerm]:

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from whyflag.errors import ModelError
-from whyflag.models.classifier import Classifier, Floats
-
-Bools = NDArray[np.bool_]
+from whyflag.metrics.arrays import Bools
+from whyflag.models.classifier import Classifier, Floats, checked_probabilities, harmless_class
 
 # For a classifier that has no threshold of its own.
 THRESHOLD = 0.5
@@ -26,16 +23,12 @@ def threshold_of(classifier: Classifier) -> float:
 
 
 def judge(classifier: Classifier, texts: Sequence[str]) -> Verdicts:
-    labels = list(classifier.labels)
-    rows = np.asarray(classifier.predict_proba(texts), dtype=float)
-    # NaN compares as false, so a broken classifier would pass for one that raises no false alarm.
-    if rows.shape != (len(texts), len(labels)) or not np.isfinite(rows).all():
-        raise ModelError(
-            f"predict_proba must give {len(labels)} finite probabilities for each text, "
-            f"in the order {', '.join(labels)}"
-        )
-    harm = 1 - rows[:, -1]
+    labels, rows = list(classifier.labels), checked_probabilities(classifier, texts)
+    harmless = labels.index(harmless_class(labels))
+    harm = 1 - rows[:, harmless]
     flagged = harm >= threshold_of(classifier)
-    if "hate" not in labels[:-1]:
+    del labels[harmless]
+    if "hate" not in labels:
         return Verdicts(harm, flagged, flagged)
-    return Verdicts(harm, flagged, flagged & (rows[:, :-1].argmax(axis=1) == labels.index("hate")))
+    likeliest = np.delete(rows, harmless, axis=1).argmax(axis=1)
+    return Verdicts(harm, flagged, flagged & (likeliest == labels.index("hate")))

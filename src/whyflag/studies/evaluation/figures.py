@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from whyflag.metrics import faithfulness
-from whyflag.metrics.arrays import Bools, Floats, mean
+from whyflag.metrics.arrays import Bools, Floats, finite, mean
 from whyflag.metrics.bias import BiasAucs, bias_aucs, power_mean
 from whyflag.metrics.classification import binary_scores, confusion, one_hot
 from whyflag.metrics.intervals import bootstrap
@@ -23,7 +23,7 @@ Json = dict[str, Any]
 
 def measured(figures: Figures, posts: int, settings: Settings) -> Json:
     intervals = bootstrap(figures, posts, resamples=settings.resamples, seed=settings.seed)
-    values = {name: _number(v) if posts else None for name, v in figures(np.ones(posts)).items()}
+    values = {name: finite(v) if posts else None for name, v in figures(np.ones(posts)).items()}
     known = {name: list(each) for name, each in intervals.items() if not np.isnan(each.low)}
     return {**values, "posts": posts, "intervals": known}
 
@@ -80,7 +80,7 @@ def bias(run: Run) -> Json | None:
         return dict(zip(BiasAucs._fields, map(power_mean, by_kind), strict=True))
 
     groups = {
-        group: {"posts": int(member.sum()), **{k: _number(v) for k, v in aucs._asdict().items()}}
+        group: {"posts": int(member.sum()), **{k: finite(v) for k, v in aucs._asdict().items()}}
         for (group, member), aucs in zip(members.items(), by_group(None), strict=True)
     }
     return measured(figures, len(harm), run.settings) | {"groups": groups}
@@ -166,7 +166,3 @@ def _on_all_and_on_caught(
 
     caught = outcome.run.flagged[places]
     return on(np.ones_like(caught)) | {"true_positives": on(caught)}
-
-
-def _number(value: Floats) -> float | None:
-    return None if np.isnan(value) else float(value)

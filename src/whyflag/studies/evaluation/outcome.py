@@ -6,18 +6,12 @@ from math import ceil
 
 import numpy as np
 
+from whyflag.explain.methods import RULE_WORDS
 from whyflag.metrics.arrays import Bools, Floats
 from whyflag.metrics.faithfulness import AOPC_SHARES
 from whyflag.metrics.plausibility import merged_spans, single_spans
 from whyflag.studies.evaluation.run import Attribution, Run
-from whyflag.studies.evaluation.settings import (
-    EQUAL,
-    OWN,
-    RULE_WORDS,
-    TOP_WORDS,
-    Settings,
-    System,
-)
+from whyflag.studies.evaluation.settings import EQUAL, OWN, TOP_WORDS, Settings, System
 from whyflag.studies.evaluation.words import top_words
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyflag.errors import InputError
+from whyflag.explain.methods import RULE_WORDS
 from whyflag.metrics.intervals import RESAMPLES
 
 if TYPE_CHECKING:
@@ -20,12 +21,6 @@ CONVENTIONS = {
 }
 OWN = "own"
 TOP_WORDS = 5
-RULE_WORDS = {
-    "rule": "as the rules say",
-    "first": "first match",
-    "all": "all matches",
-    "named": "named nodes",
-}
 
 
 @dataclass(frozen=True)

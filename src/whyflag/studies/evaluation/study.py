@@ -8,9 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from whyflag.corpora.corpus import LabelledPost
+from whyflag.corpora.corpus import LabelledPost, split_named
 from whyflag.detector import is_rule_file
 from whyflag.errors import InputError
+from whyflag.models.folder import short_name
 from whyflag.rules.gold import index_posts
 from whyflag.studies.evaluation import figures
 from whyflag.studies.evaluation.cases import Cases, default_split
@@ -40,7 +41,7 @@ def evaluate(
     settings = settings or Settings()
     if not systems:
         raise InputError("there is no system to evaluate; give at least one")
-    split = split or default_split(posts)
+    split = split_named(split) if split else default_split(posts)
     if any(map(is_rules, systems)):
         posts = _with_readable_graphs(posts, split)
     return Evaluation(systems, Cases(posts, split, seed=settings.seed), settings, corpus)
@@ -143,10 +144,7 @@ class Evaluation:
 
 
 def _short(system: System) -> str:
-    if not isinstance(system.model, str | Path):
-        return system.model.name
-    path = Path(system.model)
-    return path.absolute().name if path.exists() else str(system.model)
+    return short_name(system.model) if isinstance(system.model, str | Path) else system.model.name
 
 
 def _with_readable_graphs(posts: Sequence[LabelledPost], split: str) -> list[LabelledPost]:

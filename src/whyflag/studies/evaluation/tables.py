@@ -103,7 +103,9 @@ def terms(evaluation: Evaluation) -> list[str]:
     said = [CONVENTIONS[settings.convention]]
     if settings.resamples:
         said.append(f"Ranges are 95 % intervals from {settings.resamples:,} bootstrap samples.")
-    if settings.explain and not any(each["plausibility"] for each in evaluation.results):
+    if not any(run.harmful.any() for run in evaluation.runs):
+        said.append("No post is harmful, so judge by the number flagged, and not by F1.")
+    elif settings.explain and not any(each["plausibility"] for each in evaluation.results):
         said.append("No harmful post has a rationale, so there is no plausibility to report.")
     if not comparable(evaluation):
         said.append("The systems are scored on different classes, so compare them with care.")

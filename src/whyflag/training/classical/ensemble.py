@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from whyflag.corpora.examples import Example
+from whyflag.corpora.examples import Example, classes_to_learn
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
 from whyflag.models.ensemble import BASE, Ensemble, Method, Voters
@@ -36,7 +36,7 @@ def write_ensemble(
     if not RuleFinder.load(rules).labels:
         raise InputError("an ensemble needs a rule that flags posts; give a rule file with --rules")
     held_out = Labelled.of(examples, "val")
-    labels = held_out.classes("validation") if method == "vote" else ()
+    labels = classes_to_learn(held_out.labels, "validation") if method == "vote" else ()
     copy_model(base, folder / MEMBERS / BASE)
     (folder / RULES).mkdir()
     files = [f"{at}-{Path(file).name}" for at, file in enumerate(rules, start=1)]

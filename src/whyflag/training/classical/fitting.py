@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from whyflag.corpora.examples import LABELS, Example, Split
+from whyflag.corpora.examples import Example, Split, gravity
 from whyflag.decision import NORMAL
-from whyflag.errors import InputError
 from whyflag.metrics.classification import binary_scores
 from whyflag.metrics.ranking import auroc
 from whyflag.models.classifier import Floats
@@ -34,16 +33,6 @@ class Labelled(NamedTuple):
         chosen = [example for example in examples if example.split == split]
         return cls([example.text for example in chosen], list(map(likeliest_label, chosen)))
 
-    def classes(self, purpose: str) -> tuple[str, ...]:
-        """Gravest first, `normal` last."""
-        found = tuple(sorted(set(self.labels), key=_gravity))
-        if NORMAL not in found or len(found) < 2:
-            raise InputError(
-                f"the {purpose} posts have the classes {list(found)}; add posts so that there is "
-                "a harmless class and at least one other"
-            )
-        return found
-
 
 def likeliest_label(example: Example) -> str:
     """The class with most votes; of equals, the mildest. An open vote is shared out."""
@@ -51,11 +40,7 @@ def likeliest_label(example: Example) -> str:
     for vote, share in example.votes.items():
         for label in vote:
             shares[label] = shares.get(label, 0) + share / len(vote)
-    return max(shares, key=lambda label: (round(shares[label], 9), _gravity(label)))
-
-
-def _gravity(label: str) -> tuple[bool, bool, str]:
-    return label == NORMAL, label not in LABELS, label
+    return max(shares, key=lambda label: (round(shares[label], 9), gravity(label)))
 
 
 def softmax_form(regression: Any) -> tuple[Floats, Floats]:

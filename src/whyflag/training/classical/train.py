@@ -1,7 +1,6 @@
 """Fits logistic regression or a random forest on a bag of words, and stores it as plain arrays."""
 
 import logging
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from tokenizers import Tokenizer
 
-from whyflag.corpora.examples import Example
+from whyflag.corpora.examples import Example, classes_to_learn
 from whyflag.errors import InputError
 from whyflag.models.classical import LEAF, BagOfWords, RandomForest
 from whyflag.models.features import Features
 from whyflag.models.folder import ARRAYS, DEFAULT, TOKENIZER, find_model
-from whyflag.text.letters import script_of
+from whyflag.models.scripts import main_scripts
 from whyflag.training.classical.fitting import Labelled, finish, softmax_form
 
 logger = logging.getLogger(__name__)
@@ -43,7 +42,7 @@ def train_classical(
     `removed_terms` are deleted from every post, in training and whenever the model runs.
     """
     training = Labelled.of(examples, "train")
-    labels = training.classes("training")
+    labels = classes_to_learn(training.labels, "training")
     estimator = new_estimator(kind, _weights_by_place(class_weights, labels), seed)
     # The embedded model's word pieces are BERT's, which Kennedy et al. used.
     tokenizer = Tokenizer.from_file(str(find_model(DEFAULT) / TOKENIZER))
@@ -59,7 +58,7 @@ def train_classical(
     fields = {
         "name": name or folder.resolve().name,
         "labels": labels,
-        "scripts": _scripts(training.texts),
+        "scripts": main_scripts(training.texts, least_share=LEAST_SHARE_OF_A_SCRIPT),
         "removed_terms": list(removed_terms),
     }
     summary = (
@@ -121,12 +120,3 @@ def _forest_arrays(forest: RandomForestClassifier) -> dict[str, Any]:
         "if_present": np.concatenate(list(if_present), dtype=np.int32),
         "shares": np.concatenate([tree.value[:, 0] for tree in trees]),
     }
-
-
-def _scripts(texts: Sequence[str]) -> list[str]:
-    letters: Counter[str] = Counter()
-    for char, count in Counter("".join(texts)).items():
-        if char.isalpha():
-            letters[script_of(char)] += count
-    least = LEAST_SHARE_OF_A_SCRIPT * letters.total()
-    return [script for script, count in letters.most_common() if count >= least]
