@@ -75,3 +75,9 @@ def test_a_file_without_posts_says_so():
     Path("none.csv").write_text("text,label\n")
     with pytest.raises(InputError, match="has no labelled posts"):
         run("r.toml none.csv")
+
+
+def test_a_file_in_hatechecks_layout_is_a_corpus():
+    rows = "a,You idiot.,hateful\nb,Hello.,non-hateful\n"
+    Path("cases.csv").write_text(f"functionality,test_case,label_gold\n{rows}")
+    assert json.loads(run("r.toml cases.csv --json"))["classification"]["f1"] == 1

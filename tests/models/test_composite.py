@@ -68,6 +68,8 @@ def test_a_vote_trusts_a_rule_as_held_out_posts_do(
 def test_an_ensemble_needs_rules_and_a_vote_needs_held_out_posts(rule_file, tmp_path):
     with pytest.raises(InputError, match="needs a rule that flags"):
         write_ensemble("default", [], [], tmp_path)
+    with pytest.raises(InputError, match="there are no validation posts"):
+        write_ensemble("default", [rule_file], [], tmp_path, method="vote")
     with pytest.raises(InputError, match="validation posts have the classes"):
         write_ensemble("default", [rule_file], coded(HATE), tmp_path, method="vote")
     assert not any(tmp_path.iterdir())

@@ -48,6 +48,10 @@ def labels_of(examples: Iterable[Example]) -> tuple[str, ...]:
 
 def classes_to_learn(labels: Iterable[str], purpose: str) -> tuple[str, ...]:
     found = sorted(set(labels), key=gravity)
+    if not found:
+        raise InputError(
+            f"there are no {purpose} posts; give more posts, or mark some in a `split` column"
+        )
     if NORMAL not in found or len(found) < 2:
         raise InputError(
             f"the {purpose} posts have the classes {found}; add posts so that there is "

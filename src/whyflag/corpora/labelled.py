@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 MOST_CLASSES = 50
 UNLABELLED = ""
 
+_LABEL_COLUMNS = ["label", "labels", "class", "category", "label_gold"]
 _HARMLESS = re.compile(
     r"normal|none|neither|neutral|ok|okay|fine|clean|safe|benign|harmless|no|not|false"
     r"|no[nt]?[ _-]?(hate|toxic|offensive|abusive).*"
@@ -58,7 +59,7 @@ def read_labelled(
     With `one_class` it may hold only harmless posts, or only harmful ones.
     """
     columns = {
-        "label": Column(["label", "labels", "class", "category"], not unlabelled, label_column),
+        "label": Column(_LABEL_COLUMNS, not unlabelled, label_column),
         "split": Column(["split"]),
         "targets": Column(["targets", "target"]),
         "rationale": Column(["rationale"]),
