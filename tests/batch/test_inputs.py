@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyflag.batch.chunks import pack_chunk, unpack_chunk
+from whyflag.batch.job import scan_files
 from whyflag.batch.scan import read_files
 from whyflag.batch.storage import shown
 from whyflag.corpora.rows import BadRow
@@ -39,6 +40,24 @@ def folder(tmp_path, monkeypatch):
 def memory(tmp_path):
     system = pytest.importorskip("fsspec").filesystem("memory")
     return system, f"memory://{tmp_path.name}"
+
+
+def test_a_pattern_that_the_shell_left_stands_for_its_files(folder):
+    assert [post.text for _, post in read_files(["in/**/d*.jsonl"])] == ["hello"]
+    with pytest.raises(InputError, match="no file fits"):
+        read_files(["in/*.tsv"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no name there can hold a star")
+def test_a_file_with_a_star_in_its_name_is_no_pattern(folder):
+    (folder / "*.csv").write_text("text\nstarred\n")
+    assert [post.text for _, post in read_files(["in/*.csv"])] == ["starred"]
+
+
+def test_an_output_that_is_named_like_a_folder_is_refused(folder):
+    with pytest.raises(InputError, match=r"such as out/decisions\.jsonl"):
+        scan_files(folder, "out/")
+    assert not folder.with_name("out").exists()
 
 
 def test_a_folder_gives_its_posts_and_names_what_it_leaves_out(folder, caplog):

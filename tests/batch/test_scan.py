@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from whyflag.batch.chunks import SCAN_CHARS, SCAN_ROWS
+from whyflag.batch.chunks import SCAN_CHARS, SCAN_ROWS, join_in_the_middle
 from whyflag.batch.scan import read_files, scan_rows
 from whyflag.corpora.posts import BadRow
 from whyflag.decision import Decision
@@ -34,7 +34,25 @@ def test_look_ahead_is_bounded(text, per_chunk):
     chunks = scan_rows(Echo(), (("f", Post(text, str(n))) for n in numbers), workers=2)
     next(chunks)
     chunks.close()
-    assert next(numbers) <= 5 * per_chunk + 1
+    # Two short chunks and two long ones in flight, two short ones held back, and one being read.
+    assert next(numbers) <= 13 * per_chunk + 1
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ([1] * 5, [1] * 5),
+        ([1] * 13, [1, 1, 4, 4, 1, 1, 1]),
+        ([1] * 7 + [0] + [1] * 6, [1] * 7 + [0, 4, 1, 1]),
+    ],
+    ids=["short", "long", "paused"],
+)
+def test_chunks_are_long_only_in_the_middle_of_a_steady_input(given, expected):
+    numbers = itertools.count()
+    chunks = [[("f", Post("a", str(next(numbers)))) for _ in range(n * SCAN_ROWS)] for n in given]
+    joined = list(join_in_the_middle(chunks, lambda: 2))
+    assert [len(chunk) // SCAN_ROWS for chunk in joined] == expected
+    assert list(itertools.chain(*joined)) == list(itertools.chain(*chunks))
 
 
 def test_a_quiet_source_gets_its_decisions_at_once():
@@ -55,7 +73,7 @@ def test_a_failed_worker_ends_the_scan_and_says_where():
         def check_each(self, posts):
             raise MemoryError
 
-    with pytest.raises(ModelError, match=r"posts\.csv: .*id '7'.*MemoryError"):
+    with pytest.raises(ModelError, match=r"id '7' of posts\.csv.*MemoryError"):
         list(scan_rows(Failing(), [("posts.csv", Post("a", "7"))]))
 
 

@@ -1,7 +1,8 @@
 """Gathers rows into chunks on a thread of its own, so that a quiet pipe holds up no decision."""
 
 import json
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from threading import Condition, Thread
 
 from whyflag.corpora.rows import BadRow
@@ -12,6 +13,8 @@ CHUNK_CHARS = 250_000
 # A scan's workers end together only if its chunks are short: a quarter of a second or so.
 SCAN_ROWS = 250
 SCAN_CHARS = 50_000
+# Only posts of one length share a pass of the network, so a long chunk costs less for each post.
+CHUNKS_JOINED = 4
 
 # Each row comes with the name of its file.
 Chunk = list[tuple[str, Post | BadRow]]
@@ -19,6 +22,26 @@ Chunk = list[tuple[str, Post | BadRow]]
 
 def is_full(rows: int, chars: int) -> bool:
     return rows >= SCAN_ROWS or chars >= SCAN_CHARS
+
+
+def is_full_chunk(chunk: Chunk) -> bool:
+    return is_full(len(chunk), sum(len(row.text) for _, row in chunk if isinstance(row, Post)))
+
+
+def join_in_the_middle(chunks: Iterable[Chunk], spare: Callable[[], int]) -> Iterator[Chunk]:
+    """Long chunks, but for the `spare` first and last, so that workers start and end together.
+
+    A chunk that is not full shows a quiet stream, and then nothing is held back.
+    """
+    held: deque[Chunk] = deque()
+    for number, chunk in enumerate(chunks):
+        held.append(chunk)
+        if number < spare() or not is_full_chunk(chunk):
+            while held:
+                yield held.popleft()
+        elif len(held) >= spare() + CHUNKS_JOINED:
+            yield [row for _ in range(CHUNKS_JOINED) for row in held.popleft()]
+    yield from held
 
 
 def pack_chunk(chunk: Chunk) -> bytes:

@@ -113,7 +113,8 @@ class Inputs:
 
 
 def _is_pattern(*paths: str | Path) -> bool:
-    return any(is_url(path) and "*" in shown(path) for path in paths)
+    """A shell leaves one as it is when it is quoted, and on Windows."""
+    return any("*" in shown(path) and (is_url(path) or not Path(path).exists()) for path in paths)
 
 
 def _named_by(path: str | Path) -> list[Source]:

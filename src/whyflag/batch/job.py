@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -71,6 +72,9 @@ def scan_files(
     spec = DetectorSpec(str(model), list(map(str, rules)), shipped_rules, threshold)
     if workers is not None and workers < 1:
         raise InputError(f"{workers} workers cannot scan; give 1 or more")
+    if str(output).endswith(("/", os.sep)):
+        example = f"{shown(str(output))}decisions.jsonl"
+        raise InputError(f"a scan writes one file, not a folder; give a name such as {example}")
     target = None if output is None or str(output) == STDIN else locate(output)
     kind = Format(output_format or format_of(PurePath(str(target)) if target else None))
     terminal = target is None and sys.stdout.isatty()

@@ -14,11 +14,10 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 
 from whyflag.batch.blocks import Block, frame, read_frame
-from whyflag.batch.chunks import Chunk, is_full, pack_chunk
+from whyflag.batch.chunks import Chunk, is_full_chunk, pack_chunk
 from whyflag.batch.scan import Checker, describe
 from whyflag.batch.spec import DetectorSpec
 from whyflag.batch.task import Task, WorkerError, read_reply
-from whyflag.text.post import Post
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +61,7 @@ class Processes:
         future: Future[Block] = Future()
         self._waiting.put((chunk, future))
         # A slow stream gives chunks that are not full, and needs no more workers.
-        if is_full(len(chunk), sum(len(row.text) for _, row in chunk if isinstance(row, Post))):
+        if is_full_chunk(chunk):
             self._backlog = [*(each for each in self._backlog if not each.done()), future]
             started = len(self._children) + 1
             if started < self._workers and len(self._backlog) > 2 * started:

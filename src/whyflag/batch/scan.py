@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from whyflag.batch.chunks import Chunk, ChunkReader
+from whyflag.batch.chunks import Chunk, ChunkReader, join_in_the_middle
 from whyflag.batch.inputs import Inputs, Layout
 from whyflag.batch.results import Result
 from whyflag.corpora.rows import BadRow
@@ -62,7 +62,8 @@ def in_order(
     reader = ChunkReader(rows)
     running: deque[Future[Answer]] = deque()
     try:
-        while (chunk := reader.take(_PATIENCE_SECONDS)) is not None:
+        chunks = iter(lambda: reader.take(_PATIENCE_SECONDS), None)
+        for chunk in join_in_the_middle(chunks, lambda: most_in_flight() // 2):
             if chunk:
                 running.append(submit(chunk))
             while running and (running[0].done() or len(running) >= most_in_flight()):
@@ -81,10 +82,9 @@ def score_chunk(detector: Checker, chunk: Chunk) -> list[Result]:
     try:
         outcomes = iter(list(detector.check_each(posts)))
     except Exception as error:
-        file, first = chunk[0]
         raise ModelError(
-            f"{file}: the model failed on the {len(chunk):,} rows from id {first.id!r} on "
-            f"({type(error).__name__}: {error}); if memory ran out, use fewer --workers"
+            f"the model failed on {describe(chunk)} ({type(error).__name__}: {error}); "
+            "if memory ran out, use fewer --workers"
         ) from error
     return [
         _result(file, row, next(outcomes)) if isinstance(row, Post) else Result(file, "", row)

@@ -1,5 +1,6 @@
 """Where inputs and outputs lie: on this machine, or at a URL that fsspec knows."""
 
+import glob
 import os
 import re
 from collections.abc import Hashable, Iterator
@@ -109,7 +110,9 @@ def locate(given: str | Path) -> Place:
 
 
 def matches(pattern: str) -> list[Place]:
-    """What a URL with a `*` stands for. For paths, the shell has done this."""
+    """What a path or a URL with a `*` stands for."""
+    if not is_url(pattern):
+        return [Path(name) for name in sorted(glob.glob(pattern, recursive=True))]  # noqa: PTH207
     with _reaching(pattern):
         system, path = _resolve(pattern)
         return [_place(system, at, system.unstrip_protocol(at)) for at in sorted(system.glob(path))]

@@ -17,6 +17,7 @@ from whyflag.batch.blocks import Block, frame, read_frame
 from whyflag.batch.chunks import unpack_chunk
 from whyflag.batch.spec import DetectorSpec
 from whyflag.batch.task import Task, reply
+from whyflag.batch.tuning import tune_for_scanning
 
 if TYPE_CHECKING:
     from whyflag.detector import Detector
@@ -47,6 +48,7 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
 
 
 def main() -> None:
+    tune_for_scanning()
     # Whatever a library prints must not land among the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

@@ -13,6 +13,7 @@ import typer
 from whyflag.cli import options
 from whyflag.report.controls import show_controls
 from whyflag.report.formats import Format
+from whyflag.report.numbers import counted
 
 if TYPE_CHECKING:
     from whyflag.batch.results import Tally
@@ -68,9 +69,9 @@ def scan(
     Exits 0 if every row was scored, 1 if some rows were not, and 2 if it could not run.
     """
     from whyflag.batch.job import scan_files
+    from whyflag.batch.tuning import tune_for_scanning
 
-    # The threads that feed the workers should not wait long behind the one that scores.
-    sys.setswitchinterval(0.001)
+    tune_for_scanning()
     # It logs a traceback for a lost scheduler, which the scan reports in a line.
     logging.getLogger("distributed.client").disabled = True
     # Decisions that scroll by on the terminal are progress enough.
@@ -149,16 +150,12 @@ def _status_line(*, shown: bool) -> Iterator[Callable[[str], None]]:
 
 def _summary(tally: "Tally", labels: Sequence[str]) -> Iterator[str]:
     counts = ", ".join(f"{tally.labels[label]:,} {label}" for label in labels)
-    yield f"Scanned {_count(tally.scored, 'post')}: {counts}."
+    yield f"Scanned {counted(tally.scored, 'post')}: {counts}."
     if tally.unreadable:
-        posts = _count(tally.unreadable, "post")
+        posts = counted(tally.unreadable, "post")
         yield f"{posts} mostly in a script that the model cannot read (unreadable_script)."
     if tally.bad_rows:
-        yield f"{_count(tally.bad_rows, 'row')} could not be scored:"
+        yield f"{counted(tally.bad_rows, 'row')} could not be scored:"
         yield from (f"  {error}" for error in tally.first_errors)
         if more := tally.bad_rows - len(tally.first_errors):
             yield f"  and {more:,} more, each with its error in the output"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
