@@ -19,6 +19,10 @@ def test_a_normal_or_empty_post_is_explained(client):
     assert client.post("/v1/explain", {"text": "", "method": "lime"}).json["words"] == []
 
 
+def test_the_body_of_a_check_can_be_explained_and_its_id_comes_back(client):
+    assert client.post("/v1/explain", {"text": "Good morning", "id": 7}).json["id"] == "7"
+
+
 def test_users_rules_are_explained(serve, write_rules):
     client = serve(Detector.load(write_rules("apple")))
     words = client.post("/v1/explain", {"text": "An apple"}).json["words"]
@@ -31,7 +35,7 @@ def test_users_rules_are_explained(serve, write_rules):
         ({"method": "magic"}, 400, "occlusion"),
         ({"method": "attention"}, 400, "no attention"),
         ({"label": "spam"}, 400, "rude"),
-        ({"samples": 10**30}, 400, "samples"),
+        ({"method": "lime", "samples": 10**30}, 400, "samples"),
         ({"text": "fail " * 2000, "method": "lime"}, 413, "fewer samples"),
         ({"text": "fail " * 30, "method": "shapley", "samples": 100_000}, 413, "1,000,000"),
         ({"text": "fail " * 30_000}, 413, "100,000"),

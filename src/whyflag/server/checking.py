@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 from whyflag.decision import Decision
 from whyflag.errors import InputError
 from whyflag.server.access import offered_keys
-from whyflag.server.bodies import aside, json_body, parse, reply
+from whyflag.server.bodies import Form, aside, json_body, parse, reply
 from whyflag.server.refusal import Refusal, documented
 from whyflag.server.service import Service
 from whyflag.text.post import Post, refuse_oversized
@@ -82,6 +82,13 @@ def keys_of(request: Request) -> list[str]:
     return offered_keys(request.scope["query_string"].decode("latin-1"), request.headers)
 
 
+async def read_request(service: Service, request: Request, form: type[Form]) -> tuple[Form, int]:
+    """What a caller with the key has asked, and the size of its body."""
+    require_key(service, request)
+    body = await request.body()
+    return await aside(len(body), lambda: parse(body, form)), len(body)
+
+
 def add_check(router: APIRouter, service: Service) -> None:
     @router.post(
         "/v1/check",
@@ -91,16 +98,14 @@ def add_check(router: APIRouter, service: Service) -> None:
     )
     async def check(request: Request) -> Response:
         """Decide on one post or many."""
-        require_key(service, request)
-        body = await request.body()
-        asked = await aside(len(body), lambda: parse(body, CheckRequest))
+        asked, size = await read_request(service, request, CheckRequest)
         posts = _posts(asked, service.limits.posts_a_request)
         outcomes = await service.check(posts)
         if asked.text is None:
-            return await reply(len(body), lambda: list(map(_record, posts, outcomes)))
+            return await reply(size, lambda: list(map(_record, posts, outcomes)))
         if isinstance(outcomes[0], InputError):
             raise Refusal(422, str(outcomes[0]))
-        return await reply(len(body), outcomes[0].to_dict)
+        return await reply(size, outcomes[0].to_dict)
 
 
 def _posts(asked: CheckRequest, most: int) -> list[Post]:

@@ -1,14 +1,14 @@
 """`POST /v1/explain`: an attribution for each word, within a budget."""
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
 from whyflag.errors import WhyflagError
 from whyflag.explain.explainers import explainer
 from whyflag.explain.explanation import Explainer, Explanation
 from whyflag.explain.methods import METHODS
-from whyflag.server.bodies import aside, json_body, parse, reply
-from whyflag.server.checking import REFUSALS, require_key
+from whyflag.server.bodies import json_body, reply
+from whyflag.server.checking import REFUSALS, read_request
 from whyflag.server.refusal import Refusal, documented
 from whyflag.server.service import POST_COST, Service, size_of
 
@@ -24,6 +24,7 @@ class ExplainRequest(BaseModel):
     )
 
     text: str
+    id: StrictStr | StrictInt | None = Field(None, description="Comes back as text.")
     method: str | None = Field(
         None, max_length=40, description=f"{', '.join(METHODS)}. By default the best cheap one."
     )
@@ -44,6 +45,7 @@ class WordReply(BaseModel):
 
 
 class ExplanationReply(BaseModel):
+    id: str = Field("", description="Only if the request had one.")
     method: str
     label: str
     words: list[WordReply]
@@ -59,9 +61,7 @@ def add_explain(router: APIRouter, service: Service) -> None:
     )
     async def explain(request: Request) -> Response:
         """Give each word of one post a score, whether or not the post is flagged."""
-        require_key(service, request)
-        body = await request.body()
-        asked = await aside(len(body), lambda: parse(body, ExplainRequest))
+        asked, body_size = await read_request(service, request, ExplainRequest)
         if (size := size_of(asked.text)) > (most := service.limits.explained_bytes):
             raise Refusal(413, f"the post has {size:,} bytes, and up to {most:,} can be explained")
         try:
@@ -71,7 +71,8 @@ def add_explain(router: APIRouter, service: Service) -> None:
             raise
         except WhyflagError as error:
             raise Refusal(400, str(error)) from None
-        return await reply(len(body), explanation.to_dict)
+        named = {} if asked.id is None else {"id": str(asked.id)}
+        return await reply(body_size, lambda: named | explanation.to_dict())
 
 
 def _priced(service: Service, asked: ExplainRequest) -> tuple[Explainer, int]:
