@@ -8,9 +8,8 @@ from markupsafe import Markup
 
 from whyflag.batch.results import Result, Tally
 from whyflag.decision import UNREADABLE_SCRIPT, Decision, Evidence
-from whyflag.report.controls import show_controls
 from whyflag.report.formats import ScanInfo, in_groups
-from whyflag.report.page import environment
+from whyflag.report.page import cut, environment
 
 # Browsers lay out only the open sections, which keeps a page of a large scan quick.
 _SECTION_ROWS = 500
@@ -55,11 +54,5 @@ def _sections(lines: Iterable[bytes], total: Tally) -> Iterator[_Section]:
 
 
 def _pieces(text: str, evidence: list[Evidence]) -> Iterator[tuple[str, Evidence | None]]:
-    """The whole text once, cut at the edges of its evidence."""
-    text, shown = show_controls(text), 0
-    for span in evidence:
-        if span.end > shown:
-            yield text[shown : span.start], None
-            yield text[max(shown, span.start) : span.end], span
-            shown = span.end
-    yield text[shown:], None
+    for piece, at in cut(text, [(span.start, span.end) for span in evidence]):
+        yield piece, None if at is None else evidence[at]

@@ -19,15 +19,20 @@ def render(template: str, /, **values: Any) -> str:
     return environment().get_template(template).render(**values)
 
 
-@cache
-def environment() -> Environment:
-    pages = Environment(
-        loader=PackageLoader("whyflag.report"),
+def escaping_environment(package: str) -> Environment:
+    """For the templates of any package. It escapes every value, and an unknown name is an error."""
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+@cache
+def environment() -> Environment:
+    pages = escaping_environment("whyflag.report")
     pages.filters |= {
         "plain": show_controls,
         "figure": figure,
@@ -50,10 +55,15 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 def pieces(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
     """The whole text once, cut at the edges of the spans, and whether each piece is in one."""
+    return ((piece, at is not None) for piece, at in cut(text, sorted(spans)))
+
+
+def cut(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[str, int | None]]:
+    """As `pieces`, for spans in text order: with each piece, the number of its span."""
     text, shown = show_controls(text), 0
-    for start, end in sorted(spans):
+    for at, (start, end) in enumerate(spans):
         if end > shown:
-            yield text[shown:start], False
-            yield text[max(shown, start) : end], True
+            yield text[shown:start], None
+            yield text[max(shown, start) : end], at
             shown = end
-    yield text[shown:], False
+    yield text[shown:], None
