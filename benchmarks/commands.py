@@ -1,6 +1,5 @@
 """Runs a whyflag command and says what it cost. Memory needs Linux."""
 
-import json
 import os
 import subprocess
 import sys
@@ -32,7 +31,7 @@ def run(*arguments):
     ended.set()
     watcher.join()
     if status:
-        sys.exit(f"whyflag {arguments} failed")
+        sys.exit(f"whyflag {' '.join(map(str, arguments))[:200]} failed")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, sum(peaks.values()) / 1024)
 
 
@@ -49,9 +48,3 @@ def children(pid):
     with suppress(OSError):
         return Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     return []
-
-
-def write_posts(path, texts):
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps({"text": text}) + "\n" for text in texts)
-    return path

@@ -103,6 +103,21 @@ def faithfulness(model, text, label, scores):
     return whole - np.array(parts)
 
 
+def timed(system, model, texts, labels, samples):
+    """The system's scores, and its seconds and passes for each post."""
+    list(system(model, ["warm up and compile first"], labels[:1], 20))
+    counted, began = Counted(model), time.process_time()
+    found = list(system(counted, texts, labels, samples))
+    return found, (time.process_time() - began) / len(texts), counted.passes / len(texts)
+
+
+def flagged_posts(model, count, lengths=range(2, 300)):
+    texts = [example.text for example in CORPORA["hatexplain"]() if example.split == "val"]
+    some = [text for text in texts if len(text.split()) in lengths][: 4 * count]
+    labels = MaskingEngine(model).predicted_labels(some)
+    return [text for text, label in zip(some, labels, strict=True) if label != "normal"][:count]
+
+
 def compare(model, texts, samples, methods, *, exact):
     engine = MaskingEngine(model)
     labels = engine.predicted_labels(texts)
@@ -112,14 +127,11 @@ def compare(model, texts, samples, methods, *, exact):
         if exact:
             truth = ours(method, engine, texts, labels, 2**13, effort=1)
         for name, system in SYSTEMS[method].items():
-            list(system(model, ["warm up and compile first"], labels[:1], 20))
-            counted, began = Counted(model), time.process_time()
-            found = list(system(counted, texts, labels, samples))
-            seconds = (time.process_time() - began) / len(texts)
+            found, seconds, passes = timed(system, model, texts, labels, samples)
             first = first or seconds
             means = np.mean(list(map(partial(faithfulness, engine), texts, labels, found)), axis=0)
             row = [name, f"{seconds:.3f}", f"{first / seconds:.2f}x"]
-            row += [f"{counted.passes / len(texts):.0f}", *(f"{mean:.3f}" for mean in means)]
+            row += [f"{passes:.0f}", *(f"{mean:.3f}" for mean in means)]
             if exact:
                 errors = [np.sqrt(np.mean((a - b) ** 2)) for a, b in zip(found, truth, strict=True)]
                 row.append(f"{np.mean(errors):.4f}")
@@ -136,13 +148,9 @@ def main():
     parser.add_argument("--method", choices=SYSTEMS, nargs="+", default=list(SYSTEMS))
     given = parser.parse_args()
     model = load_model(given.model, threads=1)
-    texts = [example.text for example in CORPORA["hatexplain"]() if example.split == "val"]
     for name, lengths in (("all", range(2, 300)), ("short", range(11, 14))):
         if given.only in (None, name):
-            some = [text for text in texts if len(text.split()) in lengths][: 4 * given.posts]
-            labels = MaskingEngine(model).predicted_labels(some)
-            flagged = [t for t, label in zip(some, labels, strict=True) if label != "normal"]
-            flagged = flagged[: given.posts]
+            flagged = flagged_posts(model, given.posts, lengths)
             words = np.mean([len(text.split()) for text in flagged])
             print(f"{name}: {len(flagged)} posts of {words:.0f} words, {given.samples} samples\n")
             compare(model, flagged, given.samples, given.method, exact=name == "short")

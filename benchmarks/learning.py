@@ -8,16 +8,14 @@ are 95 % percentiles of a bootstrap over posts; differences are paired.
 
 import argparse
 import logging
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from commands import run
+from table import seconds_of, show
 
 import whyflag
 from whyflag.corpora.corpus import in_split, read_corpus
@@ -187,29 +185,31 @@ def shipped(split):
 
 
 def speed(_):
+    command_speed()
+    library_speed()
+
+
+def library_speed():
     task = GroupTask(target="women", voting="minority")
     given = labels(task, "train")
     current = learn_rules(mined(), given, Settings(max_rules=2))
-    index("val")  # so that the command finds every parse in the cache
+    show(f"Mining {len(given):,} posts", f"{seconds_of(Subgraphs, index('train')):.1f} s")
+    show("Learning, once mined", f"{seconds_of(learn_rules, mined(), given):.1f} s")
+    seconds = seconds_of(suggest_rules, mined(), given, "Women", current)
+    show("Ten suggestions, once mined", f"{seconds:.1f} s")
 
-    def command(*options):
-        with tempfile.TemporaryDirectory() as folder:
-            line = ["rules", "learn", "hatexplain", "--target", "women", "--voting", "minority"]
-            program = [sys.executable, "-c", "from whyflag.cli.main import main; main()"]
-            output = ["-o", f"{folder}/rules.toml"]
-            subprocess.run([*program, *line, *options, *output], check=True, capture_output=True)
 
-    tasks = {
-        "`rules learn`, parses cached": command,
-        "The same with `--precision 0.8`": lambda: command("--precision", "0.8"),
-        f"Mining {len(given):,} posts": lambda: Subgraphs(index("train")),
-        "Ten suggestions, once mined": lambda: suggest_rules(mined(), given, "Women", current),
-    }
-    header("Task", "Seconds", "CPU seconds")
-    for name, run in tasks.items():
-        wall, cpu = time.perf_counter(), sum(os.times()[:4])
-        run()
-        row(name, f"{time.perf_counter() - wall:.1f}", f"{sum(os.times()[:4]) - cpu:.1f}")
+def command_speed():
+    for split in ("train", "val"):
+        index(split)  # so that the command finds every parse in the cache
+    line = ["rules", "learn", "hatexplain", "--target", "women", "--voting", "minority"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, options in [
+            ("rules learn hatexplain, parses cached", []),
+            ("  with --precision 0.8", ["--precision", 0.8]),
+        ]:
+            cost = run(*line, *options, "-o", f"{folder}/rules.toml", "--overwrite")
+            show(name, f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of processor")
 
 
 def main():

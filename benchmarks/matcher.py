@@ -19,10 +19,10 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-import networkx
 import numpy as np
 import penman
-from tuw_nlp.graph.utils import GraphFormulaPatternMatcher
+from inputs import scaled
+from table import show
 
 from whyflag.rules import (
     GraphIndex,
@@ -37,8 +37,8 @@ from whyflag.rules.stats import score
 from whyflag.syntax.inputs import GraphRow, NamedParser, parse_posts, read_graphs
 from whyflag.text.post import Post
 
-SENTENCES = 15_000
-TRAINING_POSTS = 15_383
+SENTENCES = scaled(15_000)
+TRAINING_POSTS = scaled(15_383)
 USES_WHOLE_INDEX = parse_pattern("(a / th.* :det-of (b / .* :.* .*))")
 
 
@@ -47,6 +47,10 @@ def main():
     options.add_argument("--peer-sample", type=int, default=SENTENCES, metavar="N")
     options.add_argument("--no-parse", action="store_true", help="re-score treebank sentences")
     arguments = options.parse_args()
+    measure(arguments.peer_sample, parse=not arguments.no_parse)
+
+
+def measure(peer_sample, *, parse):
     logging.getLogger("whyflag").setLevel(logging.ERROR)
     logging.getLogger("penman").setLevel(logging.ERROR)
     folder = Path(os.environ["WHYFLAG_ORACLE"]) / "rules"
@@ -55,8 +59,8 @@ def main():
     banks = [sorted((data / name).rglob("*.conllu")) for name in ("ud_english_ewt", "tweebank")]
     graphs = [graph for bank in banks for path in bank for graph in read(path)]
 
-    against_peer(rules, folder, graphs[:SENTENCES], arguments.peer_sample)
-    rescoring(rules, graphs[-TRAINING_POSTS:] if arguments.no_parse else hatexplain(data))
+    against_peer(rules, folder, graphs[:SENTENCES], peer_sample)
+    rescoring(rules, hatexplain(data) if parse else graphs[-TRAINING_POSTS:])
     small_batches(rules, graphs[-1000:])
 
 
@@ -65,6 +69,13 @@ def against_peer(rules, folder, graphs, sample_size):
         return [found.words() for found in match_rules(rules, graphs).by_rule]
 
     our_rate = len(graphs) * len(rules.rules) / median_seconds(ours)
+    show(
+        f"{len(rules.rules)} rules on {len(graphs):,} sentences", f"{our_rate:,.0f} pairs a second"
+    )
+    try:
+        from tuw_nlp.graph.utils import GraphFormulaPatternMatcher
+    except ImportError:
+        return show("  tuw-nlp", "not installed; see benchmarks/matcher.py")
     sample = graphs[:: max(len(graphs) // sample_size, 1)]
     groups = json.loads((folder / "rules.json").read_text()).values()
     peer = GraphFormulaPatternMatcher([rule for group in groups for rule in group], peer_pattern)
@@ -76,9 +87,11 @@ def against_peer(rules, folder, graphs, sample_size):
             theirs[post, place] = True
     peer_rate = theirs.size / (time.process_time() - start)
     differing = np.count_nonzero(match_rules(rules, sample).matrix != theirs)
-    print(f"whyflag: {our_rate:,.0f} pairs a second, {len(graphs):,} sentences")
-    print(f"tuw-nlp: {peer_rate:,.0f} pairs a second, {len(sample):,} sentences")
-    print(f"ratio: {our_rate / peer_rate:,.0f}; {differing:,} of {theirs.size:,} firings differ")
+    show(f"  tuw-nlp, on {len(sample):,} of them", f"{peer_rate:,.0f} pairs a second")
+    show(
+        "  whyflag against it",
+        f"{our_rate / peer_rate:,.0f} times; {differing:,} of {theirs.size:,} firings differ",
+    )
 
 
 def rescoring(rules, graphs):
@@ -87,7 +100,9 @@ def rescoring(rules, graphs):
     start = time.process_time()
     index = GraphIndex(graphs)
     match_rule(Rule(name="warm-up", label="any", match=(USES_WHOLE_INDEX,)), index)
-    print(f"index of {len(graphs):,} posts: {(time.process_time() - start) * 1000:.0f} ms, once")
+    show(
+        f"The index of {len(graphs):,} posts, once", f"{(time.process_time() - start) * 1e3:.0f} ms"
+    )
     times = []
     for rule in rules.rules:
         start = time.process_time()
@@ -95,8 +110,8 @@ def rescoring(rules, graphs):
         found.words()
         score(rule.label, found.fired, positive)
         times.append((time.process_time() - start) * 1000)
-    print(
-        f"one rule re-scored: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms"
+    show(
+        "One rule re-scored", f"median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms"
     )
 
 
@@ -105,7 +120,7 @@ def small_batches(rules, graphs):
     many = RuleSet(tuple(replace(rule, name=str(number)) for number, rule in repeated))
     chunk = median_seconds(lambda: match_rules(many, graphs).firings())
     singly = median_seconds(lambda: [match_rules(many, [g]).firings() for g in graphs[:100]]) / 100
-    print(f"300 rules: {chunk * 1000:.0f} ms for 1,000 posts, {singly * 1000:.1f} ms for one")
+    show("300 rules", f"{chunk * 1000:.0f} ms for 1,000 posts, {singly * 1000:.1f} ms for one")
 
 
 def median_seconds(work):
@@ -130,6 +145,8 @@ def read(path):
 
 
 def peer_graph(graph):
+    import networkx
+
     converted = networkx.DiGraph()
     for token, label in enumerate(["root", *(node.label for node in graph.nodes)]):
         converted.add_node(token, name=label)
@@ -139,6 +156,8 @@ def peer_graph(graph):
 
 
 def peer_pattern(text):
+    import networkx
+
     decoded = penman.decode(text)
     converted = networkx.DiGraph()
     for variable, _, label in decoded.instances():

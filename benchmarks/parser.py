@@ -78,7 +78,7 @@ def size(options: argparse.Namespace) -> None:
 
 
 def words_a_second(
-    folder: Path, posts: Sequence[Post], threads: int, clock: Callable[[], float]
+    folder: Path, posts: Sequence[Post], threads: int | None, clock: Callable[[], float]
 ) -> float:
     """From text to trees, with no word remembered from an earlier run."""
     parser = UDParser(folder, threads=threads)

@@ -20,17 +20,14 @@ from random import Random
 from statistics import median, quantiles
 
 from commands import WHYFLAG
+from inputs import gab
+from table import show
 
 from whyflag import Detector
-from whyflag.corpora.public.catalogue import CORPORA
 
 CONNECTIONS = 16
 ANALYZE = "/v1alpha1/comments:analyze"
 LENGTH = re.compile(rb"content-length: (\d+)")
-
-
-def show(name, value):
-    print(f"{name:<52} {value}", flush=True)
 
 
 def request(path, body=b"", method="POST"):
@@ -115,7 +112,7 @@ async def under_load(port, name, requests, library):
 
 
 async def measure(port, texts, others):
-    idle = [check(text) for text in others[:300]]
+    idle = [check(text) for text in others[: min(300, len(texts))]]
     show("One request at a time", spread(await latencies(port, idle)))
     library = library_rate(texts)
     await under_load(port, "/v1/check", [check(text) for text in texts], library)
@@ -192,8 +189,7 @@ def main():
     parser.add_argument("--posts", type=int, default=10_000, help="for each rate")
     parser.add_argument("--soak", type=int, metavar="SECONDS", help="run only the mixed load")
     options = parser.parse_args()
-    texts = [example.text for example in CORPORA["ghc"]()]
-    Random(1).shuffle(texts)
+    texts = gab()
     with running_server() as port:
         if options.soak:
             asyncio.run(soak(port, texts, options.soak))

@@ -14,7 +14,8 @@ from statistics import median
 
 import numpy as np
 from accuracy import show
-from commands import run, write_posts
+from commands import run
+from inputs import write_posts
 
 from whyflag import Detector
 from whyflag.corpora.examples import HATE

@@ -12,7 +12,6 @@ import gzip
 import json
 import re
 import tempfile
-import time
 from collections import Counter
 from functools import cache
 from itertools import cycle, islice
@@ -20,18 +19,14 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from commands import run, write_posts
+from commands import run
+from inputs import gab, long_post, scaled, write_posts
+from table import seconds_of, show
 
-from whyflag.corpora.public.catalogue import CORPORA
-
-POSTS = 20_000
-FEW_POSTS = 2000
-PEER_POSTS = 1000
+POSTS = scaled(20_000)
+FEW_POSTS = POSTS // 10
+PEER_POSTS = scaled(1000)
 PEER_BATCH = 32
-
-
-def show(name, value):
-    print(f"{name:<52} {value}", flush=True)
 
 
 def show_scan(name, posts, cost):
@@ -43,13 +38,6 @@ def show_growth(name, small, large):
     show(name, f"{small.seconds:.2f} s to {large.seconds:.2f} s, {times:.1f} times")
 
 
-@cache
-def gab():
-    texts = [example.text for example in CORPORA["ghc"]()]
-    Random(0).shuffle(texts)
-    return texts[:POSTS]
-
-
 def scan(scratch, texts, *options):
     posts = write_posts(scratch / "posts.jsonl", texts)
     return run("scan", posts, "-o", scratch / "decisions.jsonl", *options)
@@ -57,7 +45,7 @@ def scan(scratch, texts, *options):
 
 @cache
 def default_scan(scratch):
-    cost = scan(scratch, gab())
+    cost = scan(scratch, gab()[:POSTS])
     show_scan(f"scan, {POSTS:,} posts", POSTS, cost)
     return cost
 
@@ -71,7 +59,7 @@ def start_up(scratch):
 
 def workers(scratch):
     every = default_scan(scratch)
-    one = scan(scratch, gab(), "--workers", 1)
+    one = scan(scratch, gab()[:POSTS], "--workers", 1)
     show_scan("  with one worker", POSTS, one)
     show("  every core against one", f"{one.seconds / every.seconds:.2f} times")
 
@@ -108,11 +96,14 @@ def write_every_format(scratch, texts):
 
 
 def scaling(scratch):
-    """Ten times the length of each post, and ten times the rules. `memory` has the posts."""
-    texts = gab()
-    longer = [" ".join(texts[at : at + 10]) for at in range(0, 10_000, 10)]
+    """Ten times the posts, the length of each, and the rules. `memory` goes ten times further."""
     show_growth(
-        "1,000 posts, ten times as long", scan(scratch, texts[:1000]), scan(scratch, longer)
+        f"{FEW_POSTS:,} posts to {POSTS:,}", scan(scratch, gab()[:FEW_POSTS]), default_scan(scratch)
+    )
+    texts, count = gab(), scaled(1000)
+    longer = [" ".join(texts[at : at + 10]) for at in range(0, 10 * count, 10)]
+    show_growth(
+        f"{count:,} posts, ten times as long", scan(scratch, texts[:count]), scan(scratch, longer)
     )
     costs = [
         scan(scratch, texts[:FEW_POSTS], "--model", write_rules(scratch, count))
@@ -123,7 +114,7 @@ def scaling(scratch):
 
 def write_rules(scratch, count):
     """Rules on a word and on its subject, in turn, drawn from the posts' fairly common words."""
-    seen = Counter(word for text in gab() for word in re.findall(r"\b[a-z]{4,}\b", text))
+    seen = Counter(re.findall(r"\b[a-z]{4,}\b", " ".join(gab()[:20_000])))
     words = Random(0).sample([word for word, _ in seen.most_common(3000)[200:]], count)
     patterns = cycle(["(a / {})", "(a / {} :nsubj (b / .*))"])
     rules = (
@@ -136,7 +127,8 @@ def write_rules(scratch, count):
 
 def memory(scratch):
     small, count = default_scan(scratch), 10 * POSTS
-    large = scan(scratch, (f"{text} {n}" for n, text in enumerate(islice(cycle(gab()), count))))
+    texts = islice(cycle(gab()[:POSTS]), count)
+    large = scan(scratch, (f"{text} {n}" for n, text in enumerate(texts)))
     show_scan(f"scan, {count:,} posts", count, large)
     show_growth("  ten times the posts", small, large)
 
@@ -144,18 +136,16 @@ def memory(scratch):
 def library(_):
     from whyflag import Detector
 
-    detector, texts = Detector.load(), gab()
-    began = time.perf_counter()
-    for text in texts[:1000]:
-        detector.check(text)
-    show("Detector.check, ms a post", f"{time.perf_counter() - began:.2f}")
-    began = time.perf_counter()
-    count = sum(1 for _ in detector.check_many(texts[1000:6000]))
-    show("Detector.check_many, posts a second", f"{count / (time.perf_counter() - began):,.0f}")
-    for size in (90_000, 900_000):
-        began = time.perf_counter()
-        detector.check(" ".join(texts[10_000:])[:size])
-        show(f"One post of {size:,} characters, s", f"{time.perf_counter() - began:.2f}")
+    detector, singly, many = Detector.load(), gab()[: scaled(1000)], gab()[1000:][: scaled(5000)]
+    seconds = seconds_of(list, map(detector.check, singly))
+    show("Detector.check", f"{seconds / len(singly) * 1e3:.2f} ms a post")
+    seconds = seconds_of(list, detector.check_many(many))
+    show("Detector.check_many", f"{len(many) / seconds:,.0f} posts a second")
+    for size in (scaled(90_000), scaled(900_000)):
+        show(
+            f"One post of {size:,} characters",
+            f"{seconds_of(detector.check, long_post(size)):.2f} s",
+        )
 
 
 def peer(scratch):
@@ -181,17 +171,14 @@ def peer_rate(texts):
             model(**tokenizer(batch, padding=True, truncation=True, return_tensors="pt"))
 
     score(batches[0])
-    began = time.perf_counter()
-    for batch in batches:
-        score(batch)
-    return len(texts) / (time.perf_counter() - began)
+    return len(texts) / seconds_of(list, map(score, batches))
 
 
 def dask(scratch):
     from distributed import LocalCluster
 
     with LocalCluster(host="127.0.0.1", dashboard_address=None, threads_per_worker=1) as cluster:
-        seconds = scan(scratch, gab(), "--scheduler", cluster.scheduler_address).seconds
+        seconds = scan(scratch, gab()[:POSTS], "--scheduler", cluster.scheduler_address).seconds
     show("scan on a Dask cluster on this machine", f"{POSTS / seconds:,.0f} posts a second")
 
 
