@@ -176,6 +176,8 @@ class EncoderClassifier:
 
     def _is_unreadable(self, words: list[Word]) -> bool:
         letters = "".join(word.plain for word in words if word.kind is Kind.WORD)
+        if letters.isascii() and "Latin" in self.manifest.scripts:
+            return False
         return 2 * self.pieces.unreadable_letters(letters) > sum(map(str.isalpha, letters))
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain
 
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from whyflag.text.letters import script_of
 
@@ -23,6 +24,7 @@ class Pieces:
         inner = [at for at, special in enumerate(framed.special_tokens_mask) if not special]
         self.opening: list[int] = framed.ids[: inner[0]]
         self._closing: list[int] = framed.ids[inner[-1] + 1 :]
+        self._has_whole_words = isinstance(tokenizer.model, WordPiece)
         self._of_word = lru_cache(maxsize=30_000)(self._cut)
 
     def of(self, words: Iterable[str]) -> list[tuple[int, ...]]:
@@ -37,6 +39,9 @@ class Pieces:
         return sum(char.isalpha() and script_of(char) not in self._scripts for char in word)
 
     def _cut(self, word: str) -> tuple[int, ...]:
+        plain = self._has_whole_words and word.isascii() and word.isalpha() and word.islower()
+        if plain and (whole := self.tokenizer.token_to_id(word)) is not None:
+            return (whole,)  # as `encode` would find, in a tenth of its time
         # The pieces of a script that the model never saw would only be noise.
         readable = word.isascii() or not self.unreadable_letters(word)
         pieces = self.tokenizer.encode(f" {word}", add_special_tokens=False).ids if readable else []

@@ -26,7 +26,7 @@ _LOST_ITS_E = re.compile(
 
 def singulars(word: str) -> list[str]:
     """What a lower-case word could be the plural of."""
-    for ending, stems in _PLURALS:
+    for ending, stems in _PLURALS if word.endswith(("s", "z", "men")) else ():
         if ending.search(word):
             return [word[:-cut] + added for cut, added in stems]
     return []

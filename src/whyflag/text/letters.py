@@ -1,5 +1,6 @@
 """Single characters: which plain letter each stands for, and which script it belongs to."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -24,11 +25,12 @@ LETTER = r"\p{L}\p{N}Ⓐ-ⓩ🄰-🅉🅐-🅩🅰-🆉"
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PUNCTUATION = _FULL_WIDTH | str.maketrans("’‘`´ʼ“”„«»…。", "'''''" + '"""""' + "..")
+_ANY_PUNCTUATION = re.compile(f"[{''.join(map(chr, _PUNCTUATION))}]+")
 
 
 def plain_punctuation(text: str) -> str:
     """`text` with typographic and full-width signs as on a typewriter. Offsets still hold."""
-    return text.translate(_PUNCTUATION)
+    return _ANY_PUNCTUATION.sub(lambda sign: sign[0].translate(_PUNCTUATION), text)
 
 
 def plain_letters(word: str) -> str:

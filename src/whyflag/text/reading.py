@@ -38,7 +38,8 @@ _SYMBOLS = rf"(?!\*\*) [^\s{LETTER}@$!]{{1,3}}+"
 _GAP = rf"(?: \s{{0,2}}+ {_SYMBOLS} \s{{0,2}}+ | \s{{1,20}}+ )"
 _NOT_PROSE = regex.compile(
     rf"""(?<![{LETTER}{_UNSEEN}])(?:
-        {LINK}
+        (?: [A-Za-z]{{2,}}+ ,?[ ] )++ (*SKIP)(*FAIL)  # plain words, passed over at once
+      | {LINK}
       | (?<![@$]) (?<mention> {MENTION} ) (?:'s\b)?
       | (?<![{LETTER}]['{_SIGN}]) (?<lone>{_LONE})
         (?: {_GAP} (?<lone>{_LONE}) (?![{LETTER}] | ['{_SIGN}]\p{{L}}{{2}} | \*\*) ){{2,}}
@@ -85,19 +86,25 @@ class Reader:
         word = self._speller.unmask(plain_letters(mention).lower()) or ""
         return word in self._lexicon.abusive or self._lexicon.is_among(word, FAMILIAR_WORDS)
 
-    def _read_prose(self, text: str, start: int, end: int) -> Iterator[Word]:
+    def _read_prose(self, text: str, start: int, end: int) -> list[Word]:
+        words: list[Word] = []
+        # This runs for every word, and `Word(...)` takes twice as long as making the tuple.
+        make, remembered = tuple.__new__, self._read_short_chunk
         for found in _CHUNK.finditer(text, start, end):
-            chunk, at = found[0], found.start()
-            read = self._read_short_chunk if len(chunk) <= LONGEST_WORD else self._read_chunk
-            for first, last, plain, kind in read(chunk):
-                yield Word(at + first, at + last, plain, kind)
+            at, stop = found.span()
+            read = remembered if stop - at <= LONGEST_WORD else self._read_chunk
+            for first, last, plain, kind in read(text[at:stop]):
+                words.append(make(Word, (at + first, at + last, plain, kind)))
+        return words
 
     def _read_chunk(self, chunk: str) -> list[Word]:
         """The words in a stretch of text that has no space in it."""
         words: list[Word] = []
         for part in _PART.finditer(chunk):
             start, end = part.span()
-            if part["word"]:
+            if (lower := chunk[start:end].lower()).isalpha() and lower in self._lexicon.ranks:
+                words.append(Word(start, end, self._lexicon.reading(lower)))
+            elif part["word"]:
                 words += self._read_joined(chunk, start, end)
                 if part[0][-1] == "!":
                     words.append(Word(end - 1, end, ".", Kind.MARK))
@@ -196,8 +203,9 @@ class Reader:
     def _tidy(self, text: str, words: list[Word]) -> list[Word]:
         """Drop what only repeats or ends the post, and read digits among disguised words."""
         tidy: list[Word] = []
+        ordinary = Kind.WORD  # an enum's member is slow to look up
         for index, word in enumerate(words):
-            if word.kind is not Kind.WORD or word.plain == ANY_NAME:
+            if word.kind is not ordinary or word.plain == ANY_NAME:
                 if tidy and tidy[-1].plain == word.plain and tidy[-1].kind is word.kind:
                     tidy[-1] = tidy[-1]._replace(end=word.end)
                     continue

@@ -28,6 +28,7 @@ _FIRST_GUESS = str.maketrans({sign: letters[0] for sign, letters in _STAND_INS.i
 _UNIT = "[$€£]|s|st|nd|rd|th|am|pm|k|m|bn|x|[gkmt]b|[ck]m|kg|ft|h|p"
 _QUANTITY = re.compile(rf"[$€£]?(?:[\d+]+(?:{_UNIT})?|\d{{2,}}[a-z]{{1,2}})")
 _STRETCH = re.compile(r"([a-z])\1\1+")
+_DOUBLED = re.compile(r"(.)\1")
 
 
 class Speller:
@@ -43,6 +44,8 @@ class Speller:
             return None
         if "*" in word:
             return self._fill_stars(word.translate(_FIRST_GUESS))
+        if word.isalpha() and not _DOUBLED.search(word):
+            return None  # nothing stands for a letter, and nothing can be shortened
         choices = []
         for char, run in groupby(word):
             length = len(list(run))
@@ -69,7 +72,8 @@ class Speller:
         swapped = [left[:-1] + right[0] + left[-1] + right[1:] for left, right in cuts]
         filled = [left + c + right for left, right in cuts for c in ascii_lowercase]
         for candidates in (swapped, filled if len(word) > 4 else []):
-            familiar = (c for c in candidates if self._lexicon.is_among(c, FAMILIAR_WORDS))
+            known = self._lexicon.ranks.keys() & candidates
+            familiar = (c for c in known if self._lexicon.is_among(c, FAMILIAR_WORDS))
             if found := self._lexicon.likeliest(familiar):
                 return found
         return None

@@ -6,10 +6,12 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from whyflag.decision import NORMAL
 from whyflag.report.controls import show_controls
+from whyflag.report.numbers import counted
+from whyflag.report.page import escaping_environment
 from whyflag.rules.english import describe_pattern, describe_rule
 from whyflag.rules.printer import format_pattern
 from whyflag.workbench.drafts import seal
@@ -45,19 +47,9 @@ def link(path: str, **query: object) -> str:
     return f"{path}?{given}" if given else path
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("whyflag.workbench"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = escaping_environment("whyflag.workbench")
     environment.globals |= {"link": link, "NORMAL": NORMAL}
     environment.filters |= {
         "counted": counted,

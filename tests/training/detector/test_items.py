@@ -25,7 +25,7 @@ from whyflag.training.detector.objective import vote_losses
 from whyflag.training.detector.wordlists import WordLists
 from whyflag.training.recipe import Augmentation, Recipe
 
-RECIPE = Recipe.load(Path(__file__).parents[3] / "recipes" / "detector" / "third.toml")
+RECIPE = Recipe.load(Path(__file__).parents[3] / "recipes" / "detector" / "student.toml")
 LISTS = WordLists.load(RECIPE.words)
 READER = Reader(Lexicon())
 

@@ -23,8 +23,8 @@ QUICK_EXPLAINED = 20
 _POSTS = 15_000
 # The multitask model's settings, chosen on HateXplain's validation posts.
 _SMALL_SCHEDULE = Schedule(epochs=3, learning_rate=2e-4)
-_LARGE_SCHEDULE = Schedule(epochs=3, learning_rate=3e-5)
-_AUGMENTATION = Augmentation(delete_evidence=0.2, keep_evidence=0.3, firm_evidence=True)
+_LARGE_SCHEDULE = Schedule(epochs=2, learning_rate=4e-5)
+_AUGMENTATION = Augmentation(delete_evidence=0.4, keep_evidence=0.3, firm_evidence=True)
 
 
 def make_recipe(

@@ -78,7 +78,7 @@ def train_network(
         removed_terms=data.removed_terms,
     )
     pieces = Pieces(tokenizer, manifest.scripts)
-    penalty = Penalty.of(recipe.debias, data.terms, pieces, [item.words for item in data.training])
+    penalty = Penalty.of(recipe.debias, data.terms, pieces, data.training)
     # The papers keep their best epoch. A handful of validation posts would choose by chance.
     selects = recipe.model != MULTITASK and len(data.validation) >= 2 * LEAST_POSTS
     seconds = fit(

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from whyflag.corpora.labelled import MOST_CLASSES
 from whyflag.decision import NORMAL
 from whyflag.errors import InputError
+from whyflag.report.numbers import counted
 from whyflag.rules.index import Mask
 from whyflag.rules.learning.labelling import NextPost, Picker
 from whyflag.rules.learning.occurrences import Floats
@@ -22,7 +23,7 @@ from whyflag.workbench.cards import ON_ITS_OWN, Card, cards, first
 from whyflag.workbench.documents import ConflictError
 from whyflag.workbench.drafts import unchanged
 from whyflag.workbench.notebook import BY_PERSON, BY_RULE, Given
-from whyflag.workbench.rendering import Done, Space, counted, done, page
+from whyflag.workbench.rendering import Done, Space, done, page
 from whyflag.workbench.workspace import State, Workspace
 
 router = APIRouter()
