@@ -16,10 +16,11 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 
 # Rebuilds the embedded model from the corpora under WHYFLAG_DATA.
-detector: build/teacher
-	$(BIN)/whyflag train recipes/detector/student.toml -o src/whyflag/assets/detector --overwrite
+detector: build/student
+	$(BIN)/whyflag train recipes/detector/polish.toml -o src/whyflag/assets/detector --overwrite
 
-build/teacher: recipes/detector/teacher.toml | .venv/dev-installed
+build/student: build/teacher
+build/teacher build/student: build/%: recipes/detector/%.toml | .venv/dev-installed
 	$(BIN)/whyflag train $< -o $@ --overwrite
 
 $(BIN)/python:

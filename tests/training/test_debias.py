@@ -11,7 +11,6 @@ from whyflag import Detector
 from whyflag.corpora.examples import HARMLESS, HATE, Example
 from whyflag.models.pieces import Pieces
 from whyflag.training.debias import PAPERS_BATCH, Penalty
-from whyflag.training.detector.items import Item
 from whyflag.training.networks import build_network, restore_network
 from whyflag.training.networks.base import harm_margin
 from whyflag.training.recipe import Debias, Recipe
@@ -33,8 +32,7 @@ def pieces(tiny_encoder):
 
 def passes_for(pieces, *, seed=0, **settings):
     settings = Debias(terms=TERMS, **{"method": "soc", "extra_work": 99} | settings)
-    items = [Item(words, {HATE if "sell" in words else HARMLESS: 1}) for words in POSTS]
-    return Penalty.of(settings, TERMS, pieces, items).passes(items, Random(seed))
+    return Penalty.of(settings, TERMS, pieces, POSTS).passes(POSTS, Random(seed))
 
 
 def sequences_of(pieces, passes):
@@ -58,12 +56,6 @@ def test_an_additive_classifier_is_charged_each_terms_squared_weight(pieces, met
     wanted = PAPERS_BATCH * 0.5 * (2 * students**2 + (sell + books) ** 2)
     assert passes.penalty(additive_margins(pieces, passes)).item() == pytest.approx(wanted)
     assert len(passes.sequences) == 3 * (7 if method == "soc" else 1)
-
-
-def test_harmful_posts_can_be_spared(pieces):
-    passes = passes_for(pieces, strength=1, harmless_only=True)
-    ((students,),) = pieces.of(["students"])
-    assert passes.penalty(additive_margins(pieces, passes)) == PAPERS_BATCH * students**2
 
 
 def test_a_share_of_the_occurrences_costs_less_and_is_charged_the_same_on_average(pieces):

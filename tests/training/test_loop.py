@@ -4,9 +4,10 @@ import torch
 from whyflag.errors import ModelError
 from whyflag.training import loop
 from whyflag.training.encoder import ByteDropout
+from whyflag.training.schedule import Schedule
 
 
-def trained(checkpoint, *, stop_at=None, fingerprint="same"):
+def trained(checkpoint, *, stop_at=None, fingerprint="same", scores=None, **schedule):
     torch.manual_seed(0)
     network = torch.nn.Sequential(torch.nn.Linear(4, 8), ByteDropout(0.25), torch.nn.Linear(8, 1))
     seen = []
@@ -21,9 +22,10 @@ def trained(checkpoint, *, stop_at=None, fingerprint="same"):
         network,
         lambda epoch: range(epoch * 5, epoch * 5 + 5),
         loss,
-        schedule=loop.Schedule(epochs=2),
+        schedule=Schedule(epochs=2, **schedule),
         checkpoint=checkpoint,
         fingerprint=fingerprint,
+        validate=scores and iter(scores).__next__,
     )
     return torch.cat([parameter.flatten() for parameter in network.parameters()]), seen
 
@@ -36,6 +38,22 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     resumed, steps = trained(tmp_path / "broken")
     assert steps == [7, 8, 9]
     assert torch.equal(resumed, unbroken)
+
+
+def test_the_best_epoch_is_kept_across_an_interruption(tmp_path):
+    last, _ = trained(tmp_path / "last")
+    assert torch.equal(trained(tmp_path / "second", scores=[0.1, 0.9])[0], last)
+    first, _ = trained(tmp_path / "first", scores=[0.9, 0.1])
+    assert not torch.equal(first, last)
+    with pytest.raises(KeyboardInterrupt):
+        trained(tmp_path / "broken", scores=[0.9], stop_at=7)
+    assert torch.equal(trained(tmp_path / "broken", scores=[0.1])[0], first)
+
+
+def test_a_share_of_the_first_weights_can_be_kept(tmp_path):
+    new, half, old = (trained(tmp_path / f"kept{n}", keep_start=n / 2)[0] for n in range(3))
+    assert not torch.equal(new, old)
+    assert torch.allclose(half, (new + old) / 2)
 
 
 def test_another_runs_checkpoint_is_refused(tmp_path):

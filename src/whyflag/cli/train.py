@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -17,6 +17,7 @@ _KINDS = (
     "multitask (the default), encoder, cnn-gru, birnn, birnn-attention, bag-of-words "
     "or random-forest."
 )
+_SHORT_NAMES = {"bow": "bag-of-words", "forest": "random-forest", "bert": "encoder"}
 
 
 def require_training() -> None:
@@ -58,14 +59,14 @@ def train(
     ] = None,
     terms: Annotated[
         str | None,
-        typer.Option(metavar="LIST", help="Its terms: gab (default), stormfront, dixon or a file."),
+        typer.Option(metavar="LIST", help="Its terms: gab, stormfront, dixon, a file, or a,b,c."),
     ] = None,
     per_class: Annotated[
         bool, typer.Option("--per-class", help="Train one classifier for each harmful class.")
     ] = False,
     ensemble: Annotated[
-        str | None,
-        typer.Option(metavar="E", help="Join the model --base and --rules: union or vote."),
+        Literal["union", "vote"] | None,
+        typer.Option(help="Join the trained model --base and --rules."),
     ] = None,
     rules: Annotated[
         list[Path] | None,
@@ -83,7 +84,7 @@ def train(
     from whyflag.training.recipe import Recipe
     from whyflag.training.train import train, train_ensemble
 
-    path = Path(corpus)
+    path, kind = Path(corpus), kind and _SHORT_NAMES.get(kind, kind)
     if path.suffix == ".toml":
         recipe = Recipe.load(path)
         corpora = {name: list(CORPORA[name]()) for name in recipe.corpora}
@@ -95,7 +96,7 @@ def train(
         model=kind,
         vectors=vectors,
         attention_weight=attention_weight,
-        debias=_debias(debias, alpha, terms),
+        debias=_debias(debias, terms, alpha),
         per_class=per_class or None,
     )
     recipe = replace(
@@ -111,22 +112,26 @@ def train(
     else:
         forbidden = _measuring_texts() if recipe.skip_measuring_texts else []
         train(corpora, recipe, output, forbidden=forbidden, overwrite=overwrite)
-    typer.echo(f"Wrote {output}; its README.md has the validation figures.", err=True)
+    typer.echo(f"Wrote {output}; its README.md describes it.", err=True)
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _debias(method: str | None, alpha: float | None, terms: str | None) -> "Debias | None":
+def _debias(method: str | None, terms: str | None, alpha: float | None) -> "Debias | None":
+    from whyflag.studies.audit.probes import known_identities
     from whyflag.studies.audit.term_lists import load_terms
     from whyflag.training.recipe import Debias
 
+    if alpha is not None and method in (None, "remove"):
+        raise InputError("--alpha is for --debias soc or occlusion")
     if method is None:
-        if alpha is not None or terms is not None:
-            raise InputError("--alpha and --terms need a method; add --debias soc")
+        if terms is not None:
+            raise InputError("--terms needs a method; add --debias soc")
         return None
-    return Debias(method=method, terms=load_terms(terms or "gab"), **_given(strength=alpha))
+    listed = tuple(known_identities()) if terms is None else load_terms(terms)
+    return Debias(method=method, terms=listed, **_given(strength=alpha))
 
 
 def _measuring_texts() -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from whyflag.errors import ModelError
-from whyflag.models.classifier import Floats, OwnMethod, WordScores
+from whyflag.models.classifier import Floats, OwnMethod, WordScores, softmax
 from whyflag.models.folder import LEXICON, MULTITASK, TOKENIZER, WEIGHTS, Manifest
 from whyflag.models.pieces import Pieces, windows
 from whyflag.models.runtime import Outputs, Runtime
@@ -53,7 +53,7 @@ class Prediction:
 
     def attention(self) -> Floats:
         """Each word's share of the attention that its window pays to words."""
-        return self._by_word(lambda logits, starts, _: np.add.reduceat(_softmax(logits), starts))
+        return self._by_word(lambda logits, starts, _: np.add.reduceat(softmax(logits), starts))
 
     def _by_word(self, pool: Callable[[Floats, Ints, Ints], Floats]) -> Floats:
         """`pool` takes a window's piece logits, with each word's first piece and piece count."""
@@ -172,7 +172,7 @@ class EncoderClassifier:
         logits[:, -1] += calibration.normal_bias + np.log(
             np.minimum(siblings, MOST_WINDOWS_DISCOUNTED)
         )
-        return _softmax(logits)
+        return softmax(logits)
 
     def _is_unreadable(self, words: list[Word]) -> bool:
         letters = "".join(word.plain for word in words if word.kind is Kind.WORD)
@@ -189,12 +189,6 @@ def _combine(by_window: Floats) -> Floats:
     at_least_this_grave = by_window[:, :-1].cumsum(axis=1).max(axis=0, initial=0)
     combined: Floats = np.diff(at_least_this_grave, prepend=0, append=1).clip(min=0)
     return combined
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
-    return shares
 
 
 def _sigmoid(logits: Floats) -> Floats:

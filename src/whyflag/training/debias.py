@@ -15,7 +15,6 @@ import torch
 from whyflag.explain.sampler import Sampler
 from whyflag.models.pieces import Pieces
 from whyflag.text.terms import Terms
-from whyflag.training.detector.items import Item
 from whyflag.training.networks.base import send
 from whyflag.training.recipe import Debias
 
@@ -47,18 +46,17 @@ class Penalty:
         settings: Debias,
         terms: Terms,
         pieces: Pieces,
-        posts: Sequence[Item],
+        posts: Sequence[Sequence[str]],
         sampler: Sampler | None,
     ) -> None:
-        """Without a `sampler` this is plain occlusion. `posts` are the training posts."""
+        """Without a `sampler` this is plain occlusion. `posts` are the training posts' words."""
         self._settings, self._terms, self._pieces, self._sampler = settings, terms, pieces, sampler
         self._samples = settings.samples if sampler else 0
         # The post itself is in the batch already, so it costs one more pass, and a sample two.
         passes = 1 + 2 * self._samples
-        cost = passes * sum(len(post.words) * len(self._occurrences(post)) for post in posts)
-        epoch = sum(len(post.words) for post in posts)
+        cost = passes * sum(len(words) * len(list(terms.in_words(words))) for words in posts)
         # A random share of the occurrences, weighted up, has the same expected gradient as all.
-        self.share = min(1.0, settings.extra_work * epoch / max(cost, 1))
+        self.share = min(1.0, settings.extra_work * sum(map(len, posts)) / max(cost, 1))
 
     @classmethod
     def of(
@@ -66,16 +64,16 @@ class Penalty:
         settings: Debias | None,
         terms: Sequence[str],
         pieces: Pieces,
-        posts: Sequence[Item],
+        posts: Sequence[Sequence[str]],
     ) -> Self | None:
         """The penalty that `settings` ask for, if any. As in the paper, SOC's language model
         learns from the classifier's own training posts."""
         if settings is None or settings.method == "remove":
             return None
-        sampler = Sampler.train(p.words for p in posts) if settings.method == "soc" else None
+        sampler = Sampler.train(posts) if settings.method == "soc" else None
         return cls(settings, Terms(terms), pieces, posts, sampler)
 
-    def passes(self, posts: Sequence[Item], random: Random) -> Passes:
+    def passes(self, posts: Sequence[Sequence[str]], random: Random) -> Passes:
         passes = Passes(weight=PAPERS_BATCH * self._settings.strength / self.share)
 
         def add(sequence: list[int], hidden: slice | None = None) -> int:
@@ -86,10 +84,9 @@ class Penalty:
             return row
 
         # A longer copy would have the whole batch padded to its length.
-        longest = max(sum(map(len, self._pieces.of(post.words))) for post in posts)
-        for row, post in enumerate(posts):
-            words = post.words
-            for term in self._occurrences(post):
+        longest = max(sum(map(len, self._pieces.of(words))) for words in posts)
+        for row, words in enumerate(posts):
+            for term in self._terms.in_words(words):
                 if random.random() >= self.share:
                     continue
                 pairs = [(row, add(*self._encoded(words, term)))]
@@ -98,10 +95,6 @@ class Penalty:
                     pairs.append((add(sequence), add(sequence, hidden)))
                 passes.rows.append(pairs)
         return passes
-
-    def _occurrences(self, post: Item) -> list[slice]:
-        spared = self._settings.harmless_only and post.harm > 0.5
-        return [] if spared else list(self._terms.in_words(post.words))
 
     def _redrawn(
         self, words: Sequence[str], term: slice, longest: int, random: Random

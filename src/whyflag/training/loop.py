@@ -44,6 +44,7 @@ def fit(
     `batches(epoch)` must give the same batches every time. A run resumes from `checkpoint` if that
     has its `fingerprint`, a digest of the data and settings. The caller removes the checkpoint.
     """
+    start_weights = _copied(network) if schedule.keep_start else {}
     device = best_device()
     network.to(device)
     optimizer = _optimizer(network, schedule)
@@ -93,6 +94,8 @@ def fit(
         del best[_SCORE]
         network.load_state_dict(best)
     network.cpu().eval()
+    for name, weight in start_weights.items():
+        network.state_dict()[name].lerp_(weight, schedule.keep_start)
     return seconds / epochs_timed if epochs_timed else math.nan
 
 
@@ -104,8 +107,11 @@ def _better(best: Tensors, network: nn.Module, validate: Callable[[], float]) ->
     logger.info(f"validation score {score:.3f}")
     if best and best[_SCORE] >= score:
         return best
-    weights = {name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()}
-    return weights | {_SCORE: torch.tensor(score)}
+    return _copied(network) | {_SCORE: torch.tensor(score)}
+
+
+def _copied(network: nn.Module) -> Tensors:
+    return {name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()}
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

@@ -56,7 +56,6 @@ class Debias:
     method: str
     terms: tuple[str, ...]
     strength: float = 0.03  # α, on the paper's scale
-    harmless_only: bool = False  # leave the terms free to count in harmful posts
     samples: int = 1  # redrawn contexts for each occurrence
     window: int = 5  # words redrawn on each side
     extra_work: float = 0.6  # the penalty's passes may add this share to an epoch's
@@ -78,6 +77,7 @@ class Recipe:
     layers: tuple[int, ...] = ()  # the base's layers to keep, if not all
     teacher: str | None = None  # a multitask model folder, whose scores are learned too
     teacher_weight: float = 0.6
+    teach_sentences: bool = True  # or leave the grammars' sentences to their own labels
     vectors: Path | None = None  # in GloVe's format; without it they come from `base`
     attention_weight: float = 0.0  # λ
     class_weights: Mapping[str, float] | None = None  # by default the papers' kinds are balanced
@@ -86,7 +86,7 @@ class Recipe:
     corpora: dict[str, Portion] = field(default_factory=dict)
     skip_measuring_texts: bool = False  # never train on a text of HateCheck and its like
     words: Path | None = None
-    sentences: Path | None = None
+    sentences: tuple[Path, ...] = ()  # grammars, which share their parts
     sentences_per_epoch: int = 0
     card: Path | None = None  # prose for the model card: data, credit, licences and limits
     batch_tokens: int = 400
@@ -120,7 +120,9 @@ class Recipe:
             return cls(batch_tokens=batch_tokens, schedule=Schedule(epochs=epochs))
         schedule = Schedule(epochs=epochs)
         if model in ON_WORD_VECTORS:
-            schedule = Schedule(epochs=epochs + 2, learning_rate=1e-3, weight_decay=0)
+            # These start from nothing but the vectors, so a small file takes many more passes.
+            epochs = min(max(5, 10_000 // posts), 60)
+            schedule = Schedule(epochs=epochs, learning_rate=1e-3, weight_decay=0)
         return cls(
             model=model,
             batch_tokens=batch_tokens,
@@ -133,8 +135,11 @@ class Recipe:
     def load(cls, path: Path) -> Self:
         try:
             settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            for key in settings.keys() & {"words", "sentences", "card"}:
+            for key in settings.keys() & {"words", "card"}:
                 settings[key] = path.parent / settings[key]
+            grammars = settings.get("sentences", ())
+            grammars = [grammars] if isinstance(grammars, str) else grammars
+            settings["sentences"] = tuple(path.parent / name for name in grammars)
             settings["corpora"] = {n: Portion(**p) for n, p in settings.get("corpora", {}).items()}
             settings["schedule"] = Schedule(**settings.get("schedule", {}))
             settings["layers"] = tuple(settings.get("layers", ()))

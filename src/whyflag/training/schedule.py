@@ -12,6 +12,8 @@ class Schedule:
     head_learning_rate: float = 1e-3  # for every parameter outside `network.encoder`
     warmup: float = 0.06
     weight_decay: float = 0.01
+    # The trained weights are averaged with this share of the first ones, so that less is forgotten.
+    keep_start: float = 0.0
     seed: int = 0
 
     def encoder_rate(self, weights: int) -> float:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from whyflag.corpora.examples import Example, labels_of
 from whyflag.errors import InputError
@@ -46,7 +46,7 @@ def train_ensemble(
     rules: Sequence[Path],
     output: Path,
     *,
-    method: str,
+    method: Literal["union", "vote"],
     overwrite: bool = False,
 ) -> None:
     """Join the trained model `base` and `rules` in one folder, by `union` or by `vote`."""

@@ -68,7 +68,10 @@ def as_regex(lines, parts):
 
 
 def test_the_training_grammar_can_write_no_probe():
-    grammar = tomllib.loads((RECIPES / "sentences.toml").read_text(encoding="utf-8"))
+    grammar, everyday = (
+        tomllib.loads((RECIPES / name).read_text(encoding="utf-8"))
+        for name in ("sentences.toml", "everyday.toml")
+    )
     lists = WordLists.load(RECIPES / "words.toml")
     parts = {
         **grammar["parts"],
@@ -77,7 +80,8 @@ def test_the_training_grammar_can_write_no_probe():
         "adj": [words for group in lists.groups.values() for words in group.adjectives],
         "name": {probe.term for probe in name_probes()},
     }
-    patterns = [pattern for kind in grammar["sentences"] for pattern in kind["patterns"]]
+    kinds = grammar["sentences"] + everyday["sentences"]
+    patterns = [pattern for kind in kinds for pattern in kind["patterns"]]
     named = "".join(f"(?P<{name}>{as_regex(lines, parts)})" for name, lines in parts.items())
     writable = regex.compile(f"(?(DEFINE){named})(?:{as_regex(patterns, parts)})")
     vocabulary = {"a", *re.findall(r"\w+", writable.pattern)}

@@ -1,7 +1,6 @@
 """Kennedy et al. (2020): hate-speech classifiers trained with and without the SOC penalty."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from whyflag.studies.audit.leaning import rank_terms, shortlist
 from whyflag.studies.audit.term_lists import load_terms
 from whyflag.studies.reproduction.kennedy_systems import (
     GAB,
-    HARMLESS_SOC,
     PAPERS_ROWS,
     PLAIN,
     SINGLE_STRENGTH,
@@ -100,15 +98,12 @@ def train_and_score(
     from whyflag.training.train import train
 
     examples, identifiers = quick_slice(_hate_or_not(corpus), quick=quick), load_terms(terms)
-    debias = partial(Debias, strength=strength, terms=identifiers)
-    if method == HARMLESS_SOC:
-        method, debias = "soc", partial(debias, harmless_only=True)
     recipe = Recipe.for_model(model, posts=sum(each.split == "train" for each in examples))
     recipe = replace(
         recipe,
         base=base,
         class_weights={"hate": 1.0, NORMAL: HARMLESS_WEIGHT[corpus]},
-        debias=debias(method=method) if method else None,
+        debias=Debias(method=method, strength=strength, terms=identifiers) if method else None,
         schedule=replace(recipe.schedule, seed=seed, epochs=1 if quick else recipe.schedule.epochs),
     )
     folder = workspace.model(name)

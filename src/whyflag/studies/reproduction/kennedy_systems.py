@@ -8,15 +8,7 @@ STRENGTHS = (0.001, 0.01, 0.03, 0.1, 1.0)
 # The α of the single runs, which do not wait for the grid. The tables say if it is not the best.
 SINGLE_STRENGTH = 0.01
 
-# Our variant, which leaves the terms free to count in hateful posts.
-HARMLESS_SOC = "harmless-soc"
-
-_METHODS = {
-    "remove": "words removed",
-    "occlusion": "occlusion",
-    "soc": "SOC",
-    HARMLESS_SOC: "SOC on harmless posts",
-}
+_METHODS = {"remove": "words removed", "occlusion": "occlusion", "soc": "SOC"}
 
 
 class System(NamedTuple):
@@ -38,10 +30,7 @@ class System(NamedTuple):
 
 
 PLAIN = System("encoder")
-SOC_GRID = (
-    *(System("encoder", "soc", strength) for strength in STRENGTHS),
-    System("encoder", HARMLESS_SOC, 0.1),
-)
+SOC_GRID = tuple(System("encoder", "soc", strength) for strength in STRENGTHS)
 PAPERS_ROWS = (
     System("bag-of-words"),
     PLAIN,

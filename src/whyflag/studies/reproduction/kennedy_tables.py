@@ -79,26 +79,18 @@ def _cell(runs: Sequence[Json], split: str, key: str) -> str:
     return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if values[1:] else "")
 
 
-def _epoch(runs: Sequence[Json], plain: Sequence[Json] = ()) -> str:
-    if not runs:
-        return MISSING
-    own, other = (mean([r["seconds_per_epoch"] for r in each] or [0]) for each in (runs, plain))
-    return f"{own:.1f}" + (f" ({own / other:.2f}×)" if other and runs != plain else "")
-
-
 def _rows(results: Results, corpus: str, title: str) -> str:
     papers = published("kennedy").get(corpus)
     plain, rows = _seeds(results, corpus, PLAIN), []
     for system in PAPERS_ROWS:
         runs = _seeds(results, corpus, system)
-        seconds = _epoch(runs, plain) if system.model == PLAIN.model else MISSING
-        row = [system.title, str(len(runs)), *(_cell(runs, "test", key) for key in _TEST), seconds]
+        row = [system.title, str(len(runs)), *(_cell(runs, "test", key) for key in _TEST)]
         if papers:
             theirs = papers[system.name]
             row.append(" / ".join(f"{theirs[key]:.2f}" for key in _TEST[:3]))
             row.append(f"{100 - theirs['news']:.2f}")
         rows.append(row)
-    header = ["System", "Seeds", *_HEADER, "Seconds an epoch"]
+    header = ["System", "Seeds", *_HEADER]
     header += ["Paper: P / R / F1", "Paper: false alarms (NYT)"] if papers else []
     note = f"The encoder is `{plain[0]['base']}`." if plain else ""
     return table(title, header, rows, note) if any(row[1] != "0" for row in rows) else ""
@@ -107,19 +99,19 @@ def _rows(results: Results, corpus: str, title: str) -> str:
 def _choice(results: Results, best: System | None) -> str:
     if best is None:
         return ""
-    plain, rows = _seeds(results, GAB, PLAIN), []
+    rows = []
     for system in (PLAIN, *SOC_GRID):
         if runs := _seeds(results, GAB, system):
             title = f"**{system.title}**" if system == best else system.title
             cells = (_cell(runs, s, key) for s in ("val", "test") for key in ("f1", "false_alarms"))
-            rows.append([title, *cells, _cell(runs, "test", "auroc"), _epoch(runs, plain)])
+            rows.append([title, *cells, _cell(runs, "test", "auroc")])
     note = (
         "The best row, in bold, is chosen without the test data: it has the fewest false alarms on "
         f"the validation sentences among those within {100 * MOST_F1_LOSS:g} points of plain "
         "training's development F1, or the highest such F1 if none is within them."
     )
     header = ["System", "Dev F1", "Dev false alarms", "Test F1", "Test false alarms", "Test AUROC"]
-    return table("Choosing α on Gab", [*header, "Seconds an epoch"], rows, note)
+    return table("Choosing α on Gab", header, rows, note)
 
 
 def _single_runs(results: Results, best: System | None) -> str:
@@ -134,11 +126,11 @@ def _single_runs(results: Results, best: System | None) -> str:
                 cells = [_cell(runs, "test", key) for key in _TEST]
                 sentences = f"{runs[0]['test']['sentences']:,}"
                 model = f"`{runs[0]['base']}`"
-                rows.append([title, model, training, *cells, sentences, _epoch(runs, plain)])
+                rows.append([title, model, training, *cells, sentences])
     note = f"One seed each, with α = {SINGLE_STRENGTH:g}."
     if best not in (None, soc):
         note += " That is not the α chosen above."
-    header = ["Setting", "Model", "Training", *_HEADER, "Of sentences", "Seconds an epoch"]
+    header = ["Setting", "Model", "Training", *_HEADER, "Of sentences"]
     title = "The large encoder, and the paper's future work"
     return table(title, header, rows, note) if rows else ""
 

@@ -30,7 +30,7 @@ _AUGMENTATION = Augmentation(delete_evidence=0.4, keep_evidence=0.3, firm_eviden
 def make_recipe(
     kind: str, options: Options, *, large: bool = False, supervised: bool = False
 ) -> Recipe:
-    """Mostly the defaults of `whyflag train`, but never starting from a model that has seen abuse."""
+    """Mostly the defaults of `whyflag train`, but never from a base that has seen abuse."""
     recipe = Recipe.for_model(kind, posts=_POSTS)
     if kind == MULTITASK:
         schedule = _LARGE_SCHEDULE if large else _SMALL_SCHEDULE

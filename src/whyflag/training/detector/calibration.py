@@ -17,6 +17,7 @@ from whyflag.training.recipe import Portion
 
 # With fewer posts of a kind than this, a fitted value is worse than the plain one.
 LEAST_POSTS = 50
+MOST_WORDS_MARKED = 0.97  # of those that people mark, with room for other posts to differ
 THRESHOLDS = np.arange(10, 81) / 100
 
 
@@ -43,7 +44,7 @@ def calibrate(
     flags = harm >= THRESHOLDS[:, None]
     if len(model.labels) > 2 and all(len(item.majority) == 1 for item in items):
         # Every post has one class of several, so each class counts alike.
-        gold = np.array([model.labels.index(*item.majority) for item in items])
+        gold = np.array([model.labels.index(min(item.majority)) for item in items])
         found = np.where(flags, probabilities[:, :-1].argmax(axis=1), len(model.labels) - 1)
         f1 = np.mean([_f1(found == c, gold == c, weights) for c in np.unique(gold)], axis=0)
     else:
@@ -62,11 +63,17 @@ def calibrate(
     ]
     if len(marked) < LEAST_POSTS or "model" not in model.own_methods:
         return calibration, harm
-    by_post = [
-        _f1(np.array([choose_words(scores, least) for least in THRESHOLDS.tolist()]), marks)
-        for scores, marks in marked
-    ]
-    return replace(calibration, evidence_threshold=_best(np.mean(by_post, axis=0))), harm
+    return replace(calibration, evidence_threshold=_evidence_threshold(marked)), harm
+
+
+def _evidence_threshold(marked: Sequence[tuple[list[float], np.ndarray]]) -> float:
+    """The one that agrees best with people's marks, while marking fewer words than they do."""
+    agreement, surplus = np.zeros(len(THRESHOLDS)), np.zeros(len(THRESHOLDS))
+    for scores, marks in marked:
+        chosen = np.array([choose_words(scores, least) for least in THRESHOLDS.tolist()])
+        agreement += _f1(chosen, marks)
+        surplus += chosen.sum(axis=1) - MOST_WORDS_MARKED * marks.sum()
+    return _best(np.where(surplus <= max(0, surplus.min()), agreement, 0))
 
 
 def _fit_scaling(

@@ -14,13 +14,13 @@ from whyflag.corpora.examples import HARMLESS, HATE, Example
 from whyflag.errors import InputError
 from whyflag.models.folder import MULTITASK
 from whyflag.models.pieces import Pieces
-from whyflag.text.letters import script_of
+from whyflag.models.scripts import main_scripts
 from whyflag.text.lexicon import Lexicon
 from whyflag.text.reading import Reader
 from whyflag.text.terms import Terms
 from whyflag.training.detector.augment import Augmenter
 from whyflag.training.detector.grammar import Grammar
-from whyflag.training.detector.items import Item, doubted, narrow, read_item
+from whyflag.training.detector.items import WRITTEN, Item, doubted, narrow, read_item
 from whyflag.training.detector.objective import Batch
 from whyflag.training.detector.wordlists import WordLists
 from whyflag.training.recipe import Portion, Recipe
@@ -85,9 +85,9 @@ class TrainingData:
     def digest(self) -> str:
         """Changes when any training post, label or setting does."""
         recipe, digest = self._recipe, hashlib.sha256()
-        for path in filter(None, (recipe.words, recipe.sentences)):
+        for path in filter(None, (recipe.words, *recipe.sentences)):
             digest.update(path.read_bytes())
-        digest.update(repr(replace(recipe, words=None, sentences=None, card=None)).encode())
+        digest.update(repr(replace(recipe, words=None, sentences=(), card=None)).encode())
         for item in self.training:
             votes = [(sorted(vote), share) for vote, share in item.votes.items()]
             digest.update(
@@ -99,11 +99,7 @@ class TrainingData:
 
     def scripts(self) -> tuple[str, ...]:
         """The scripts that make up at least a hundredth of the training text."""
-        letters = Counter("".join(word for item in self.training for word in item.words))
-        counts: Counter[str] = Counter()
-        for letter in filter(str.isalpha, letters):
-            counts[script_of(letter)] += letters[letter]
-        return tuple(script for script, n in counts.most_common() if n >= counts.total() / 100)
+        return main_scripts(("".join(item.words) for item in self.training), least_share=0.01)
 
     def batches(self, epoch: int, pieces: Pieces) -> list[Batch]:
         """Batches of about `batch_tokens` pieces, each from posts of like length."""
@@ -114,7 +110,7 @@ class TrainingData:
         items += (copy for item in everyday for copy in self._augmenter.with_trait(item, random))
         if self._grammar:
             for _ in range(recipe.sentences_per_epoch):
-                items.append(read_item(self._grammar.write(random), self._reader, "sentences"))
+                items.append(read_item(self._grammar.write(random), self._reader, WRITTEN))
         varied = (copy for item in items for copy in self._augmenter.vary(item, random))
         sized = [cut_to_size(item, pieces) for item in varied if self._may_train_on(item)]
         random.shuffle(sized)

@@ -19,11 +19,17 @@ _ARTICLE = re.compile(r"\ba (?=\[*[aeio])")
 
 class Grammar:
     def __init__(
-        self, path: Path, lists: WordLists, *, names: Sequence[str], hateful_posts: Sequence[str]
+        self,
+        paths: Sequence[Path],
+        lists: WordLists,
+        *,
+        names: Sequence[str],
+        hateful_posts: Sequence[str],
     ) -> None:
-        content = tomllib.loads(path.read_text(encoding="utf-8"))
-        self._kinds = content["sentences"]
-        self._parts = content["parts"] | lists.alike | {"name": names}
+        files = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+        self._kinds = [kind for file in files for kind in file["sentences"]]
+        parts = {name: lines for file in files for name, lines in file.get("parts", {}).items()}
+        self._parts = parts | lists.alike | {"name": names}
         self._hateful_posts = hateful_posts
         self._groups = lists.groups
 

@@ -21,6 +21,8 @@ from whyflag.corpora.examples import (
 from whyflag.text.reading import Reader
 from whyflag.training.detector.wordlists import WordLists
 
+WRITTEN = "sentences"  # the source of what a grammar wrote
+
 # Crowd workers often flag this friendly use, which would teach a bias against a dialect.
 _RECLAIMED = frozenset({"nigga", "niggas", "niggaz"})
 

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from whyflag.training.detector.items import WRITTEN
 from whyflag.training.detector.objective import UNKNOWN, Lesson, vote_losses
 from whyflag.training.networks.base import Logits, Network, harm_margin, send
 
@@ -46,6 +47,7 @@ class TaughtLosses:
     own: MultitaskLosses
     teacher: Network
     weight: float
+    teach_sentences: bool
 
     def __call__(self, lesson: Lesson, found: Logits) -> torch.Tensor:
         (logits, piece_logits), classes = found, len(self.own.labels)
@@ -63,7 +65,9 @@ class TaughtLosses:
             + GROUP_WEIGHT * groups
             + WORD_WEIGHT * harm * words
         )
-        return self.weight * taught + (1 - self.weight) * self.own(lesson, found)
+        told = [self.teach_sentences or item.source != WRITTEN for item in lesson.items]
+        weights = self.weight * send(told, logits.device)
+        return weights * taught + (1 - weights) * self.own(lesson, found)
 
 
 @dataclass(frozen=True)

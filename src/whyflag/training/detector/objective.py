@@ -58,9 +58,10 @@ class Objective:
     penalty: Penalty | None = None
 
     def __call__(self, batch: Batch, device: torch.device) -> torch.Tensor:
-        lesson, passes = self._lesson(batch), Passes()
+        lesson, posts = self._lesson(batch), [item.words for item in batch.items]
+        passes = Passes()
         if self.penalty:
-            passes = self.penalty.passes(batch.items, Random(int(torch.randint(2**62, ()))))
+            passes = self.penalty.passes(posts, Random(int(torch.randint(2**62, ()))))
         logits, piece_logits = self.network.run(
             [*lesson.sequences, *passes.sequences], passes.hidden
         )

@@ -83,7 +83,7 @@ def _on_word_vectors(
         embeddings = (
             old.input_embeddings if isinstance(old, Network) else old.get_input_embeddings()
         )
-        vectors = word_vectors.from_embeddings(*embeddings.parameters(), base.tokenizer, words)
+        vectors = word_vectors.from_embeddings(next(embeddings.parameters()), base.tokenizer, words)
     tokenizer, table = word_vectors.vocabulary(vectors, words)
     # HateXplain's sizes. Only its supervised network tunes the vectors.
     supervised = recipe.attention_weight > 0

@@ -78,7 +78,7 @@ def train_network(
         removed_terms=data.removed_terms,
     )
     pieces = Pieces(tokenizer, manifest.scripts)
-    penalty = Penalty.of(recipe.debias, data.terms, pieces, data.training)
+    penalty = Penalty.of(recipe.debias, data.terms, pieces, [item.words for item in data.training])
     # The papers keep their best epoch. A handful of validation posts would choose by chance.
     selects = recipe.model != MULTITASK and len(data.validation) >= 2 * LEAST_POSTS
     seconds = fit(
@@ -132,7 +132,7 @@ def _losses(recipe: Recipe, manifest: Manifest, pieces: Pieces) -> PostLosses:
     if recipe.teacher is None:
         return own
     teacher = load_teacher(recipe.teacher, [*own.labels, *own.groups], pieces.tokenizer)
-    return TaughtLosses(own, teacher, recipe.teacher_weight)
+    return TaughtLosses(own, teacher, recipe.teacher_weight, recipe.teach_sentences)
 
 
 def _ranking(
