@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from whyflag import __version__
+from whyflag.batch.tuning import collect_seldom
 from whyflag.cli import data, eraser, learning, rules
 from whyflag.cli.audit import audit, terms
 from whyflag.cli.check import check
@@ -62,6 +63,7 @@ class _PlainFormatter(logging.Formatter):
 
 
 def main() -> None:
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show every post
     to_stderr = logging.StreamHandler()

@@ -56,12 +56,14 @@ def to_graph(post: ParsedPost | Graph) -> Graph:
         return post
     nodes: list[Node] = []
     edges = []
+    make = tuple.__new__  # twice as fast as `Node(...)`, and a corpus has millions of words
     for sentence in post.sentences:
         before = len(nodes)
-        for word in sentence.words:
-            nodes.append(Node(word.lemma, word.upos, word.form, Span(word.start, word.end)))
-            head = ROOT if word.head == ROOT else before + word.head
-            edges.append(Edge(head, len(nodes), word.relation))
+        for form, lemma, upos, head, relation, start, end in sentence.words:
+            nodes.append(make(Node, (lemma, upos, form, make(Span, (start, end)))))
+            edges.append(
+                make(Edge, (ROOT if head == ROOT else before + head, len(nodes), relation))
+            )
     return Graph(tuple(nodes), tuple(edges), post.text, post.id)
 
 

@@ -55,7 +55,7 @@ class Debias:
 
     method: str
     terms: tuple[str, ...]
-    strength: float = 0.03  # α, on the paper's scale
+    strength: float = 0.01  # α, on the paper's scale
     samples: int = 1  # redrawn contexts for each occurrence
     window: int = 5  # words redrawn on each side
     extra_work: float = 0.6  # the penalty's passes may add this share to an epoch's

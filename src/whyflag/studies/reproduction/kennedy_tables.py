@@ -135,11 +135,19 @@ def _single_runs(results: Results, best: System | None) -> str:
     return table(title, header, rows, note) if rows else ""
 
 
+def _among(ranked: Sequence[Json], others: Sequence[Json]) -> list[Json]:
+    """The ranking of the terms that both have. Runs of two releases may have ranked other words."""
+    shared = {row["term"] for row in others}
+    kept = (row for row in ranked if row["term"] in shared)
+    return [row | {"rank": rank} for rank, row in enumerate(kept, 1)]
+
+
 def _term_ranks(results: Results, best: System | None) -> Iterator[str]:
     before = dig(results, f"kennedy/{GAB}/{PLAIN.name}/1", "terms")
     after = best and dig(results, f"kennedy/{GAB}/{best.name}/1", "terms")
     if not (best and before and after):
         return
+    before, after = _among(before, after), _among(after, before)
     changes = rank_changes(before, after)
 
     def cells(row: Json) -> list[str]:
