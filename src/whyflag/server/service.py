@@ -37,7 +37,8 @@ class Service:
         self.live = LiveDetector(detector, self.metrics)
         self._lanes: list[Lane] = []
         # A thread reads some 100 kB of posts a second.
-        self._short = self._lane("short", threads, each=128_000, patience=1)
+        # Short posts often wait for Python's lock, and a spare thread keeps the cores busy then.
+        self._short = self._lane("short", threads + 1, each=128_000, patience=1)
         self._medium = self._lane("medium", threads, each=400_000, patience=3)
         self._long = self._lane("long", threads, each=2_000_000, patience=10)
         # Setting a method up can load a network, which must not happen among the short posts.
