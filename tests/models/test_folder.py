@@ -42,3 +42,11 @@ def test_a_damaged_file_is_a_clear_error(copy, name):
 def test_a_folder_without_a_manifest_is_no_model(tmp_path):
     with pytest.raises(ModelError, match="no model"):
         Detector.load(tmp_path)
+
+
+def test_a_manifest_that_names_no_network_holds_the_multitask_one(tmp_path):
+    # As the first release wrote it.
+    content = json.loads((find_model("default") / "manifest.json").read_bytes())
+    del content["network"], content["removed_terms"]
+    (tmp_path / "manifest.json").write_text(json.dumps(content))
+    assert Manifest.load(tmp_path) == Manifest.load(find_model("default"))

@@ -72,3 +72,21 @@ def test_nothing_is_overwritten_unasked(spam_model, posts):
         train(corpora, Recipe(), spam_model)
     with pytest.raises(InputError, match="more than a model"):
         train(corpora, Recipe(), posts.parent, overwrite=True)
+
+
+def test_a_student_learns_from_its_teacher_and_not_from_wrong_labels(
+    spam_model, posts, tiny_encoder, tmp_path
+):
+    swapped = posts.read_text().replace(";Spam", ";x").replace(";ok", ";Spam").replace(";x", ";ok")
+    (tmp_path / "swapped.csv").write_text(swapped)
+    recipe = Recipe(
+        base=str(tiny_encoder),
+        layers=(0,),
+        teacher=str(spam_model),
+        teacher_weight=1,
+        schedule=Schedule(epochs=8, learning_rate=1e-3),
+    )
+    train({"posts": read_examples(tmp_path / "swapped.csv")}, recipe, tmp_path / "student")
+    texts = ["we want casino here", "we want apples here"]
+    spam, fine = Detector.load(tmp_path / "student").predict_proba(texts)[:, 0]
+    assert spam > 0.5 > fine
