@@ -32,6 +32,8 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         # Whole batches side by side scale better than one batch split over the cores.
         options.intra_op_num_threads = 1
+        # It would keep a plan for every shape of batch that it ever saw.
+        options.enable_mem_pattern = False
         options.log_severity_level = 3
         try:
             self._session = onnxruntime.InferenceSession(
