@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from whyflag.metrics.classification import scores_of_counts
 from whyflag.models.classifier import Floats
 from whyflag.models.encoder import EncoderClassifier
 from whyflag.models.folder import Calibration
@@ -104,9 +105,8 @@ def _scaled(logits: torch.Tensor, temperature: torch.Tensor, bias: torch.Tensor)
 
 def _f1(found: np.ndarray, wanted: np.ndarray, weights: Floats | float = 1.0) -> Floats:
     """For each row of `found`."""
-    both, total = (found & wanted) * weights, found * weights + wanted * weights
-    scores: Floats = 2 * both.sum(axis=1) / total.sum(axis=1).clip(min=1e-12)
-    return scores
+    counts = ((each * weights).sum(axis=-1) for each in (found & wanted, found, wanted))
+    return scores_of_counts(*counts).f1
 
 
 def _best(scores: Floats) -> float:

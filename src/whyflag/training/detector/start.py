@@ -15,7 +15,7 @@ from whyflag.training import word_vectors
 from whyflag.training.detector.data import build_lexicon
 from whyflag.training.detector.wordlists import WordLists
 from whyflag.training.encoder import keep_layers, load_encoder
-from whyflag.training.networks import ON_ENCODERS, ON_WORD_VECTORS, restore_network
+from whyflag.training.networks import ENCODER_NETWORKS, VECTOR_NETWORKS, restore_network
 from whyflag.training.networks.base import Network, TransformerNetwork
 from whyflag.training.networks.multitask import MultitaskNetwork
 from whyflag.training.recipe import Recipe
@@ -47,7 +47,7 @@ def first_network(
     base: Base, recipe: Recipe, outputs: Sequence[str], words: set[str]
 ) -> tuple[Network, Tokenizer]:
     """`outputs` names the classes and groups; `words` are those of the training posts."""
-    if recipe.model in ON_WORD_VECTORS:
+    if recipe.model in VECTOR_NETWORKS:
         return _on_word_vectors(base, recipe, len(outputs), words)
     old = base.network
     if isinstance(old, Network) and not isinstance(old, TransformerNetwork):
@@ -58,7 +58,7 @@ def first_network(
     if recipe.model == MULTITASK and isinstance(old, MultitaskNetwork) and base.manifest:
         old.take_over([*base.manifest.labels, *base.manifest.groups], outputs)
         return old, base.tokenizer
-    return ON_ENCODERS[recipe.model](encoder, outputs=len(outputs)), base.tokenizer
+    return ENCODER_NETWORKS[recipe.model](encoder, outputs=len(outputs)), base.tokenizer
 
 
 def load_teacher(name: str, outputs: Sequence[str], tokenizer: Tokenizer) -> Network:
@@ -88,7 +88,7 @@ def _on_word_vectors(
     # HateXplain's sizes. Only its supervised network tunes the vectors.
     supervised = recipe.attention_weight > 0
     hidden = 100 if recipe.model == "cnn-gru" else 64 if supervised else 128
-    network = ON_WORD_VECTORS[recipe.model](
+    network = VECTOR_NETWORKS[recipe.model](
         words=table.shape[0], width=table.shape[1], hidden=hidden, outputs=outputs
     )
     network.input_embeddings.load_state_dict({"weight": table})

@@ -12,11 +12,11 @@ from whyflag.training.networks.multitask import MultitaskNetwork
 from whyflag.training.networks.pooled import PooledNetwork
 from whyflag.training.networks.recurrent import AttentiveBiRnn, BiRnn, CnnGru, VectorNetwork
 
-ON_ENCODERS: dict[str, type[MultitaskNetwork | PooledNetwork]] = {
+ENCODER_NETWORKS: dict[str, type[MultitaskNetwork | PooledNetwork]] = {
     MULTITASK: MultitaskNetwork,
     "encoder": PooledNetwork,
 }
-ON_WORD_VECTORS: dict[str, type[VectorNetwork]] = {
+VECTOR_NETWORKS: dict[str, type[VectorNetwork]] = {
     "cnn-gru": CnnGru,
     "birnn": BiRnn,
     "birnn-attention": AttentiveBiRnn,
@@ -25,10 +25,10 @@ ON_WORD_VECTORS: dict[str, type[VectorNetwork]] = {
 
 def build_network(kind: str, shape: dict[str, Any], *, outputs: int) -> Network:
     """An untrained network of the shape that `Network.shape` gave."""
-    if kind in ON_ENCODERS:
-        return ON_ENCODERS[kind](build_encoder(shape), outputs=outputs)
-    if kind in ON_WORD_VECTORS:
-        return ON_WORD_VECTORS[kind](**shape, outputs=outputs)
+    if kind in ENCODER_NETWORKS:
+        return ENCODER_NETWORKS[kind](build_encoder(shape), outputs=outputs)
+    if kind in VECTOR_NETWORKS:
+        return VECTOR_NETWORKS[kind](**shape, outputs=outputs)
     raise ModelError(f"this release has no network {kind!r}; upgrade whyflag")
 
 
